@@ -10,34 +10,12 @@
 
 ctk_audit_facts ctk_audit_facts_load(ctk_arena *arena)
 {
-    const cJSON *data = ctk_data(arena, "audit");
-#define LIST(name) .name = ctk_json_strings(arena, data, #name)
-    return (ctk_audit_facts){
-        .data = data,
-        .components = ctk_components_load(arena),
-        LIST(base_libraries),
-        LIST(driver_libraries),
-        LIST(jetson_libraries),
-        LIST(driver_directories),
-        LIST(linked_driver_libraries),
-        LIST(graphics_libraries),
-        LIST(distributions),
-        LIST(ambiguous_libraries),
-        LIST(stub_directories),
-        LIST(stub_texts),
-        LIST(board_directories),
-        LIST(install_directories),
-        LIST(build_markers),
-        LIST(skipped_directories),
-        LIST(host_symbols),
-        LIST(device_link_symbols),
-    };
-#undef LIST
+    return (ctk_audit_facts){ctk_data(arena, "audit"), ctk_components_load(arena)};
 }
 
 const ctk_component *ctk_audit_any_component(const ctk_audit_facts *facts, const char *library)
 {
-    return ctk_strings_match(facts->ambiguous_libraries, library)
+    return ctk_json_matches(facts->data, "ambiguous_libraries", library)
                ? NULL
                : ctk_component_of_library(facts->components, library);
 }
@@ -62,7 +40,8 @@ bool ctk_audit_walk(ctk_arena *arena, const ctk_audit_facts *facts, const char *
         if (skipped && ctk_path_is_inside(file->path, skipped))
             continue;
         if (S_ISDIR(file->status.st_mode) &&
-            (ctk_strings_match(facts->skipped_directories, ctk_format(arena, "/%s", file->path)) ||
+            (ctk_json_matches(facts->data, "skipped_directories",
+                              ctk_format(arena, "/%s", file->path)) ||
              ctk_is_tree(ctk_path_join(arena, directory, file->path))))
             skipped = file->path;
         else
@@ -150,6 +129,11 @@ bool ctk_audit_defines(ctk_audit *audit, const char *path, const ctk_reference *
     return ctk_symbols_find(ctk_audit_symbols(audit, ctk_audit_inspect(audit, path)), reference);
 }
 
+bool ctk_audit_matches(const ctk_audit *audit, const char *list, const char *text)
+{
+    return ctk_json_matches(audit->facts.data, list, text);
+}
+
 const cJSON *ctk_audit_rule(const ctk_audit *audit, const char *list, const char *library)
 {
     CTK_DATA_EACH (rule, audit->facts.data, list)
@@ -165,9 +149,9 @@ bool ctk_audit_is_boards(const ctk_audit *audit, const char *path)
 
 bool ctk_audit_is_driver(const ctk_audit *audit, const char *library)
 {
-    return ctk_strings_match(audit->facts.driver_libraries, library) ||
+    return ctk_audit_matches(audit, "driver_libraries", library) ||
            (ctk_equal(audit->target->kind, "aarch64") &&
-            ctk_strings_match(audit->facts.jetson_libraries, library));
+            ctk_audit_matches(audit, "jetson_libraries", library));
 }
 
 bool ctk_audit_in_prefix(const ctk_audit *audit, const char *path)

@@ -94,8 +94,9 @@ static bool is_fault(const binder *self, const ctk_loaded *user, const ctk_refer
 {
     const ctk_loaded *library = library_of(self, reference);
     if (library)
-        return !ctk_lacks_version(user->binary, reference->library, library->binary,
-                                  reference->version);
+        return !ctk_strings_have(ctk_lacking_versions(self->audit->arena, user->binary,
+                                                      reference->library, library->binary),
+                                 reference->version);
     const ctk_need *driver = driver_for(self, user, reference);
     if (driver)
         check_against_stub(self, user, reference, driver);
@@ -201,7 +202,8 @@ static void survey(binder *self)
     if (map->first->binary->type == CTK_BINARY_LIBRARY) {
         const cJSON *kind = ctk_audit_module_kind(audit, map->first->file);
         self->host_symbols = ctk_json_strings(audit->arena, kind, "symbols");
-        ctk_strings_append(audit->arena, &self->host_symbols, audit->facts.host_symbols);
+        ctk_strings_append(audit->arena, &self->host_symbols,
+                           ctk_json_strings(audit->arena, audit->facts.data, "host_symbols"));
         /* A module that is not linked to PyTorch may still use its C interface once it is loaded.
          */
         CTK_DATA_EACH (rule, audit->facts.data, "imported_first")

@@ -13,7 +13,6 @@ enum {
 typedef struct {
     ctk_audit *audit;
     ctk_prefix named;   /* the files among the operands */
-    ctk_host *given;    /* what the programs among those load, or NULL */
     ctk_map neighbours; /* from a directory to its ctk_host */
     ctk_map inspected;  /* the libraries whose content has been checked, by path */
 } checker;
@@ -47,7 +46,7 @@ static ctk_host *neighbours_of(checker *self, const char *directory)
     add_openers(audit, directory, &programs);
     const char *above = directory;
     for (int i = 0; i < MAX_PLUGIN_DEPTH; i++) {
-        const bool ends = ctk_strings_have(audit->facts.install_directories, ctk_path_name(above));
+        const bool ends = ctk_audit_matches(audit, "install_directories", ctk_path_name(above));
         above = ctk_path_parent(audit->arena, above);
         if (ends) {
             add_openers(audit, ctk_path_join(audit->arena, above, "bin"), &programs);
@@ -62,13 +61,13 @@ static ctk_host *neighbours_of(checker *self, const char *directory)
 static ctk_host *host_for(checker *self, ctk_prefix *prefix, const char *path)
 {
     ctk_audit *audit = self->audit;
-    if (self->given && (ctk_host_claims(audit, self->given, path) ||
-                        ctk_loads_under(audit, prefix, path, self->given)))
-        return self->given;
+    if (audit->named_host && (ctk_host_claims(audit, audit->named_host, path) ||
+                              ctk_loads_under(audit, prefix, path, audit->named_host)))
+        return audit->named_host;
     if (ctk_loads_under(audit, prefix, path, NULL))
         return NULL;
     ctk_host *near = neighbours_of(self, ctk_path_parent(audit->arena, path));
-    return ctk_loads_under(audit, prefix, path, near) ? near : self->given;
+    return ctk_loads_under(audit, prefix, path, near) ? near : audit->named_host;
 }
 
 static void check_loading(checker *self, const char *path, const char *real)
@@ -105,7 +104,7 @@ static bool check_file(checker *self, const char *name, ctk_error *err)
     if (!ctk_binary_read(&scratch, name, 0, &binary, err))
         return false;
     if (!binary.machine && ctk_is_package(real))
-        return ctk_check_package(audit, real, name, self->given, err);
+        return ctk_check_package(audit, real, name, err);
     if (binary.type == CTK_BINARY_NONE) {
         ctk_fail(err, CTK_FAILED,
                  "%s is not an ELF program, library or object, nor an archive or package", name);
@@ -130,7 +129,7 @@ static bool check_directory(const checker *self, const char *name, ctk_error *er
         return ctk_remedy(err, "use `ctk-sysroot verify` for a tree");
     }
     const ctk_report before = *audit->report;
-    if (!ctk_audit_directory(audit, directory, name, self->given, err))
+    if (!ctk_audit_directory(audit, directory, name, err))
         return false;
     const size_t errors = ctk_report_count(audit->report, CTK_SEVERITY_ERROR);
     ctk_check_bundle_list(audit, directory);
@@ -156,8 +155,8 @@ static void note_operands(checker *self, ctk_strings paths)
             CTK_PUSH(audit->arena, self->named.shipped, real);
     }
     if (programs.count && programs.count < paths.count) {
-        self->given = ctk_host_of(audit, &self->named, programs);
-        self->given->is_named = true;
+        audit->named_host = ctk_host_of(audit, &self->named, programs);
+        audit->named_host->is_named = true;
     }
 }
 

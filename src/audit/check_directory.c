@@ -126,14 +126,14 @@ static bool is_ignored_in_image(ctk_audit *audit, const ctk_prefix *prefix, cons
 {
     const char *inner = path + strlen(prefix->root);
     return ctk_starts_with(ctk_path_name(path), ".wh.") ||
-           ctk_strings_match(audit->facts.stub_directories, ctk_path_parent(audit->arena, inner)) ||
-           ctk_strings_match(audit->facts.driver_directories, inner) ||
+           ctk_audit_matches(audit, "stub_directories", ctk_path_parent(audit->arena, inner)) ||
+           ctk_audit_matches(audit, "driver_directories", inner) ||
            (ctk_map_get(&prefix->packaged, path) &&
             (ctk_read_link(audit->arena, path) || !ctk_audit_binary(audit, path)->machine));
 }
 
-bool ctk_check_prefix(ctk_audit *audit, ctk_prefix *prefix, const char *name, ctk_host *given,
-                      ctk_strings *packages, ctk_error *err)
+bool ctk_check_prefix(ctk_audit *audit, ctk_prefix *prefix, const char *name, ctk_strings *packages,
+                      ctk_error *err)
 {
     ctk_arena *arena = audit->lasting;
     CTK_SCOPED_ARENA(listing);
@@ -165,7 +165,7 @@ bool ctk_check_prefix(ctk_audit *audit, ctk_prefix *prefix, const char *name, ct
         else if (S_ISREG(file->status.st_mode))
             check_regular_file(audit, prefix, file->path, &found);
     }
-    ctk_hosts hosts = ctk_hosts_of(audit, prefix, found.programs, given);
+    ctk_hosts hosts = ctk_hosts_of(audit, prefix, found.programs);
     check_processes(audit, &hosts, &found);
     if (packages)
         *packages = found.packages;

@@ -8,10 +8,10 @@
 /* content.c. Returns whether the file can be loaded. */
 bool ctk_check_content(ctk_audit *audit, const char *path, const char *real);
 
-/* check_directory.c. GIVEN is as in ctk_hosts. The PACKAGES in it are left to the caller; with
+/* check_directory.c. The PACKAGES in it are left to the caller; with
  * NULL, they are reported as not checked. */
-bool ctk_check_prefix(ctk_audit *audit, ctk_prefix *prefix, const char *name, ctk_host *given,
-                      ctk_strings *packages, ctk_error *err);
+bool ctk_check_prefix(ctk_audit *audit, ctk_prefix *prefix, const char *name, ctk_strings *packages,
+                      ctk_error *err);
 void ctk_check_bundle_list(ctk_audit *audit, const char *directory);
 
 /* development_files.c. Reports the build machine's paths, if PATH is a CMake or pkg-config file. */
@@ -32,8 +32,7 @@ bool ctk_unpack_package(const char *path, const char *directory, ctk_package_for
                         ctk_error *err);
 
 /* package.c */
-bool ctk_check_package(ctk_audit *audit, const char *path, const char *name, ctk_host *given,
-                       ctk_error *err);
+bool ctk_check_package(ctk_audit *audit, const char *path, const char *name, ctk_error *err);
 
 /* image.c. NAME is an OCI layout or archive, which may be followed by :TAG. */
 bool ctk_check_image(const ctk_audit *outer, const char *name, ctk_error *err);

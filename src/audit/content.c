@@ -7,7 +7,7 @@ static void check_interpreter(ctk_audit *audit, const char *path, const ctk_bina
         ctk_json_string(ctk_json_get(audit->facts.data, "interpreters"), audit->target->arch);
     if (!binary->interpreter || (!audit->in_image && ctk_equal(binary->interpreter, usual)))
         return;
-    const char *real = ctk_audit_follow_in(audit->arena, audit->sysroot, binary->interpreter);
+    const char *real = ctk_follow_in(audit->arena, audit->sysroot, binary->interpreter);
     if (*binary->interpreter == '/' && real && ctk_is_file(real))
         return;
     if (audit->in_image)

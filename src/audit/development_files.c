@@ -21,7 +21,8 @@ static bool is_in_build(const ctk_audit *audit, const ctk_prefix *prefix, const 
 {
     while (strlen(path) > strlen(prefix->root)) {
         path = ctk_path_parent(audit->arena, path);
-        if (ctk_audit_has_any(audit->arena, path, audit->facts.build_markers))
+        if (ctk_audit_has_any(audit->arena, path,
+                              ctk_json_strings(audit->arena, audit->facts.data, "build_markers")))
             return true;
     }
     return prefix->build_root != NULL;
@@ -45,8 +46,7 @@ static void judge_path(const ctk_audit *audit, const char *path, foreign_paths *
     const ctk_target *target = audit->target;
     if (!strchr(path + 1, '/') || path[1] == '/' || ctk_target_prefix_of(target, path))
         return;
-    const bool is_system =
-        ctk_strings_match(ctk_json_strings(arena, audit->facts.data, "system_directories"), path);
+    const bool is_system = ctk_audit_matches(audit, "system_directories", path);
     /* On the board, and in the shell, this is the toolkit's proper place. */
     if (!ctk_starts_with(path, "/usr/local/cuda") && is_in_any_tree(audit, path))
         CTK_PUSH(arena, found->certain, path);
@@ -104,8 +104,7 @@ void ctk_check_development_file(ctk_audit *audit, const ctk_prefix *prefix, cons
     ctk_error unreadable;
     /* The prefix's own name counts, since it may be the lib or share directory itself. */
     const char *inner = path + (ctk_path_name(prefix->root) - prefix->root);
-    const bool is_usual =
-        ctk_strings_match(ctk_json_strings(arena, audit->facts.data, "development_files"), inner);
+    const bool is_usual = ctk_audit_matches(audit, "development_files", inner);
     if (!(is_usual || ctk_ends_with(path, ".cmake")) || is_in_build(audit, prefix, path) ||
         !ctk_read_user_text(arena, path, MAX_TEXT_SIZE, &text, &unreadable))
         return;

@@ -99,7 +99,5 @@ bool ctk_wheel_requires(const ctk_audit *audit, const ctk_prefix *prefix, const 
 bool ctk_is_wheel_test(ctk_audit *audit, const ctk_prefix *prefix, const char *path)
 {
     const ctk_distribution *owner = ctk_map_get(&prefix->owners, path);
-    return owner &&
-           ctk_strings_match(ctk_json_strings(audit->arena, audit->facts.data, "wheel_tests"),
-                             path + strlen(owner->site));
+    return owner && ctk_audit_matches(audit, "wheel_tests", path + strlen(owner->site));
 }

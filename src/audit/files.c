@@ -15,12 +15,6 @@ ctk_strings ctk_audit_fields(ctk_arena *arena, const char *path, const char *nam
     return values;
 }
 
-const char *ctk_audit_follow_in(ctk_arena *arena, const char *root, const char *path)
-{
-    const char *inner = root ? ctk_resolve_in(arena, root, path, NULL) : NULL;
-    return inner ? ctk_path_join(arena, root, inner) : NULL;
-}
-
 bool ctk_audit_has_any(ctk_arena *arena, const char *directory, ctk_strings names)
 {
     CTK_EACH (name, names)

@@ -86,7 +86,7 @@ static bool is_as_on_board(const ctk_audit *audit, const char *owner)
 {
     const ctk_archive *archive = archive_named(audit, owner);
     return archive && !archive->omitted.count &&
-           ctk_strings_have(audit->facts.distributions, archive->source) &&
+           ctk_audit_matches(audit, "distributions", archive->source) &&
            !ctk_strings_have(audit->target->packages, owner);
 }
 
@@ -118,8 +118,8 @@ static bool is_linked_against(const survey *s, const char *path)
     if (!strstr(name, ".so") ||
         !ctk_strings_have(audit->system_directories, ctk_path_parent(audit->arena, path)))
         return false;
-    return !ctk_strings_match(audit->facts.driver_directories, path + strlen(audit->sysroot)) ||
-           ctk_strings_match(audit->facts.linked_driver_libraries, name);
+    return !ctk_audit_matches(audit, "driver_directories", path + strlen(audit->sysroot)) ||
+           ctk_audit_matches(audit, "linked_driver_libraries", name);
 }
 
 /* Where the linker finds it. Unlike the loader on the board, it has no driver to fall back on. */
@@ -143,8 +143,7 @@ static const char *find_library(survey *s, ctk_run_paths run_paths, const char *
  * trees serve every build that links against the stub. */
 static bool is_need_certain(const ctk_audit *audit, const char *path)
 {
-    bool of_driver =
-        ctk_strings_match(audit->facts.driver_directories, path + strlen(audit->sysroot));
+    bool of_driver = ctk_audit_matches(audit, "driver_directories", path + strlen(audit->sysroot));
     return !audit->target->rootfs && !(of_driver && audit->target->cpu_is_inferred);
 }
 
@@ -162,7 +161,7 @@ static void report_needs(survey *s, const char *path)
         if (real)
             reach(s, real);
         /* A server's driver is never in the tree. */
-        else if (audit->target->l4t || !ctk_strings_match(audit->facts.driver_libraries, *name))
+        else if (audit->target->l4t || !ctk_audit_matches(audit, "driver_libraries", *name))
             ctk_audit_suspect(audit, is_need_certain(audit, path), CTK_FINDING_MISSING_LIBRARY,
                               path, remedy_for(audit, entry ? entry->owner : NULL, *name),
                               "needs %s, which is not in the tree", *name);

@@ -116,11 +116,6 @@ static void scan_file(scanner *self, const char *path, const ctk_binary *binary)
     }
 }
 
-static bool holds(ctk_bytes bytes, const char *text)
-{
-    return memmem(bytes.data, bytes.size, text, strlen(text));
-}
-
 static bool names_cpu_file(const char *path)
 {
     CTK_SCOPED_ARENA(arena);
@@ -129,15 +124,16 @@ static bool names_cpu_file(const char *path)
     if (!ctk_read_file(&arena, path, MAX_SEARCHED_SIZE, &bytes, &unreadable))
         return true;
     /* The static CUDA runtime reads /proc/cpuinfo too, but not its list of features. */
-    return holds(bytes, "/proc/self/auxv") ||
-           (holds(bytes, "/proc/cpuinfo") &&
-            (!holds(bytes, "cudaErrorInsufficientDriver") || holds(bytes, "Features")));
+    return ctk_bytes_hold(bytes, "/proc/self/auxv") ||
+           (ctk_bytes_hold(bytes, "/proc/cpuinfo") &&
+            (!ctk_bytes_hold(bytes, "cudaErrorInsufficientDriver") ||
+             ctk_bytes_hold(bytes, "Features")));
 }
 
 void ctk_audit_scan_instructions(ctk_audit *audit, ctk_inspected *file, const ctk_binary *binary)
 {
     /* The C library and libgcc suit every CPU, and test it only for themselves. */
-    if (binary->soname && ctk_strings_match(audit->facts.base_libraries, binary->soname))
+    if (binary->soname && ctk_audit_matches(audit, "base_libraries", binary->soname))
         return;
     /* Such code may be chosen at run time: by an indirect function, as in a static C library, or
      * after asking the kernel. */

@@ -71,10 +71,9 @@ static bool needs_newer_system(ctk_audit *audit, const char *path)
     const ctk_needs needs = ctk_load(audit, &prefix, path, false);
     CTK_EACH (need, needs)
         if (need->outcome == CTK_NEED_FOUND &&
-            ctk_strings_match(audit->facts.base_libraries, need->name))
-            CTK_EACH (wanted, binary->versions_needed)
-                if (ctk_lacks_version(binary, need->name, need->provider->binary, wanted->version))
-                    return true;
+            ctk_audit_matches(audit, "base_libraries", need->name) &&
+            ctk_lacking_versions(audit->arena, binary, need->name, need->provider->binary).count)
+            return true;
     return false;
 }
 

@@ -6,7 +6,7 @@
 
 static void note_packaged(ctk_arena *arena, ctk_prefix *prefix)
 {
-    const char *info = ctk_audit_follow_in(arena, prefix->root, "var/lib/dpkg/info");
+    const char *info = ctk_follow_in(arena, prefix->root, "var/lib/dpkg/info");
     ctk_strings names = info ? ctk_optional_names(arena, info) : (ctk_strings){0};
     CTK_EACH (name, names) {
         CTK_SCOPED_ARENA(scratch);
@@ -16,7 +16,7 @@ static void note_packaged(ctk_arena *arena, ctk_prefix *prefix)
             &scratch, ctk_optional_text(&scratch, ctk_path_join(&scratch, info, *name)), "\n");
         CTK_EACH (line, lines) {
             const char *directory =
-                ctk_audit_follow_in(&scratch, prefix->root, ctk_path_parent(&scratch, *line));
+                ctk_follow_in(&scratch, prefix->root, ctk_path_parent(&scratch, *line));
             if (directory)
                 ctk_map_put(arena, &prefix->packaged,
                             ctk_path_join(arena, directory, ctk_path_name(*line)), prefix);
@@ -28,7 +28,7 @@ static ctk_strings directories_in(ctk_arena *arena, const char *root, const char
 {
     ctk_strings typed = ctk_split(arena, list, ":"), found = {0};
     CTK_EACH (path, typed) {
-        const char *directory = ctk_audit_follow_in(arena, root, *path);
+        const char *directory = ctk_follow_in(arena, root, *path);
         if (directory)
             CTK_PUSH(arena, found, directory);
     }
@@ -64,5 +64,5 @@ bool ctk_check_image(const ctk_audit *outer, const char *name, ctk_error *err)
         if (ctk_starts_with(*variable, "LD_LIBRARY_PATH="))
             prefix.library_path = directories_in(arena, root, strchr(*variable, '=') + 1);
     note_packaged(arena, &prefix);
-    return ctk_check_prefix(&audit, &prefix, name, NULL, NULL, err);
+    return ctk_check_prefix(&audit, &prefix, name, NULL, err);
 }

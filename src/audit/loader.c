@@ -70,7 +70,7 @@ static bool try_path(const loader *self, ctk_need *need, const char *path)
     const char *on_board = ctk_audit_board_path(audit, real);
     if (on_board && !(audit->in_image && ctk_audit_is_stub(audit, real)) &&
         (ctk_audit_is_driver(audit, need->name) ||
-         ctk_strings_match(audit->facts.driver_directories, on_board))) {
+         ctk_audit_matches(audit, "driver_directories", on_board))) {
         need->outcome = CTK_NEED_DRIVER;
         need->driver_copy = real;
         return true;

@@ -67,7 +67,7 @@ static const char *general_remedy(ctk_audit *audit, const ctk_link_map *map, con
     ctk_strings suspects = {0};
     CTK_EACH (need, map->needs)
         if (need->user == user && need->outcome == CTK_NEED_FOUND &&
-            !ctk_strings_match(audit->facts.base_libraries, need->name))
+            !ctk_audit_matches(audit, "base_libraries", need->name))
             CTK_PUSH(audit->arena, suspects, ctk_audit_name(audit, need->provider->path));
     const char *list =
         suspects.count ? ctk_format(audit->arena, " (%s)", ctk_join(audit->arena, suspects, ", "))
@@ -88,7 +88,7 @@ static const char *general_remedy(ctk_audit *audit, const ctk_link_map *map, con
 static const char *remedy_for(ctk_audit *audit, const ctk_prefix *prefix, const ctk_link_map *map,
                               const ctk_loaded *user, const ctk_reference *reference)
 {
-    if (ctk_strings_match(audit->facts.device_link_symbols, reference->name))
+    if (ctk_audit_matches(audit, "device_link_symbols", reference->name))
         return "the device link is missing: link with nvcc, add the object from `nvcc -dlink`, or "
                "set CUDA_RESOLVE_DEVICE_SYMBOLS on the CMake target";
     const ctk_inspected *definer = NULL;

@@ -51,7 +51,8 @@ static bool exhausts_tls(ctk_audit *audit, const ctk_link_map *map, ctk_static_t
                          uint64_t spare)
 {
     ctk_strings at_start = ctk_json_strings(audit->arena, audit->facts.data, "preloaded_libraries");
-    ctk_strings_append(audit->arena, &at_start, audit->facts.base_libraries);
+    ctk_strings_append(audit->arena, &at_start,
+                       ctk_json_strings(audit->arena, audit->facts.data, "base_libraries"));
     const uint64_t before = sum->size;
     CTK_EACH (each, map->objects) {
         const ctk_loaded *object = *each;

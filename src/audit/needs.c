@@ -108,30 +108,27 @@ static const char *newest_like(ctk_strings versions, const char *like)
     return newest;
 }
 
-bool ctk_lacks_version(const ctk_binary *user, const char *name, const ctk_binary *library,
-                       const char *version)
+ctk_strings ctk_lacking_versions(ctk_arena *arena, const ctk_binary *user, const char *name,
+                                 const ctk_binary *library)
 {
+    ctk_strings lacking = {0};
+    /* For a library that has no versions at all, the loader decides symbol by symbol. */
     CTK_EACH (wanted, user->versions_needed)
-        if (ctk_equal(wanted->library, name) && ctk_equal(wanted->version, version))
-            return library->versions_defined.count &&
-                   !ctk_strings_have(library->versions_defined, version);
-    return false;
+        if (library->versions_defined.count && ctk_equal(wanted->library, name) &&
+            !ctk_strings_have(library->versions_defined, wanted->version))
+            CTK_PUSH(arena, lacking, wanted->version);
+    return lacking;
 }
 
 static void check_versions(ctk_audit *audit, const ctk_need *need)
 {
     ctk_arena *arena = audit->arena;
-    ctk_strings defined = need->provider->binary->versions_defined, lacking = {0};
-    /* For a library that has no versions at all, the loader decides symbol by symbol. */
-    if (!defined.count)
-        return;
-    CTK_EACH (wanted, need->user->binary->versions_needed)
-        if (ctk_equal(wanted->library, need->name) && !ctk_strings_have(defined, wanted->version))
-            CTK_PUSH(arena, lacking, wanted->version);
+    const ctk_binary *library = need->provider->binary;
+    ctk_strings lacking = ctk_lacking_versions(arena, need->user->binary, need->name, library);
     if (!lacking.count)
         return;
     ctk_versions_sort(&lacking);
-    const char *newest = newest_like(defined, lacking.items[lacking.count - 1]);
+    const char *newest = newest_like(library->versions_defined, lacking.items[lacking.count - 1]);
     bool system = audit->sysroot && ctk_path_is_inside(need->provider->real, audit->sysroot);
     ctk_audit_find(
         audit, CTK_FINDING_MISSING_VERSION, need->user->path,

@@ -21,14 +21,14 @@ static const char *top_directory(ctk_audit *audit, const char *root)
 {
     ctk_strings names = ctk_optional_names(audit->arena, root);
     if (names.count != 1 || ctk_equal(names.items[0], "usr") || ctk_equal(names.items[0], "opt") ||
-        ctk_strings_have(audit->facts.install_directories, names.items[0]))
+        ctk_audit_matches(audit, "install_directories", names.items[0]))
         return "";
     const char *top = ctk_path_join(audit->arena, root, names.items[0]);
     return ctk_is_directory(top) && !ctk_read_link(audit->arena, top) ? names.items[0] : "";
 }
 
 static bool check_unpacked(ctk_audit *audit, const char *directory, ctk_package_format format,
-                           ctk_host *given, ctk_error *err)
+                           ctk_error *err)
 {
     ctk_arena *arena = audit->arena;
     const char *root = audit->subject, *name = audit->subject_name;
@@ -36,13 +36,13 @@ static bool check_unpacked(ctk_audit *audit, const char *directory, ctk_package_
     const size_t binaries = audit->report->binaries;
     const size_t errors = ctk_report_count(audit->report, CTK_SEVERITY_ERROR);
     if (format == CTK_PACKAGE_DEB)
-        check_architecture(audit, ctk_audit_follow_in(arena, directory, "control/control"));
+        check_architecture(audit, ctk_follow_in(arena, directory, "control/control"));
     const char *top = format == CTK_PACKAGE_DEB || is_wheel ? "" : top_directory(audit, root);
     ctk_prefix prefix = ctk_prefix_of_directory(audit, ctk_path_join(arena, root, top));
     prefix.build_root = NULL;
     prefix.is_root = format == CTK_PACKAGE_DEB;
     prefix.is_wheel = is_wheel;
-    if (!ctk_check_prefix(audit, &prefix, ctk_path_join(arena, name, top), given, NULL, err))
+    if (!ctk_check_prefix(audit, &prefix, ctk_path_join(arena, name, top), NULL, err))
         return false;
     ctk_check_bundle_list(audit, prefix.root);
     const bool has_binaries = audit->report->binaries > binaries;
@@ -55,8 +55,7 @@ static bool check_unpacked(ctk_audit *audit, const char *directory, ctk_package_
     return ctk_remedy(err, "name a tar of the installed files, or save an image as an OCI archive");
 }
 
-bool ctk_check_package(ctk_audit *audit, const char *path, const char *name, ctk_host *given,
-                       ctk_error *err)
+bool ctk_check_package(ctk_audit *audit, const char *path, const char *name, ctk_error *err)
 {
     CTK_SCOPED_ARENA(temporary);
     const char *directory;
@@ -68,7 +67,7 @@ bool ctk_check_package(ctk_audit *audit, const char *path, const char *name, ctk
     ctk_package_format format;
     bool done = ctk_unpack_package(path, directory, &format, err);
     if (done) {
-        done = check_unpacked(audit, directory, format, given, err);
+        done = check_unpacked(audit, directory, format, err);
     } else if (err->status == CTK_CORRUPT) {
         ctk_audit_corrupt(audit, audit->subject, err->cause);
         done = true;
@@ -78,15 +77,14 @@ bool ctk_check_package(ctk_audit *audit, const char *path, const char *name, ctk
     return done;
 }
 
-bool ctk_audit_directory(ctk_audit *audit, const char *directory, const char *name, ctk_host *given,
-                         ctk_error *err)
+bool ctk_audit_directory(ctk_audit *audit, const char *directory, const char *name, ctk_error *err)
 {
     ctk_prefix prefix = ctk_prefix_of_directory(audit, directory);
     ctk_strings packages;
-    if (!ctk_check_prefix(audit, &prefix, name, given, &packages, err))
+    if (!ctk_check_prefix(audit, &prefix, name, &packages, err))
         return false;
     CTK_EACH (path, packages)
-        if (!ctk_check_package(audit, *path, ctk_audit_name(audit, *path), given, err))
+        if (!ctk_check_package(audit, *path, ctk_audit_name(audit, *path), err))
             return false;
     return true;
 }

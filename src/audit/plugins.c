@@ -184,9 +184,9 @@ static void add_below(ctk_audit *audit, ctk_hosts *hosts, const char *path)
     }
 }
 
-ctk_hosts ctk_hosts_of(ctk_audit *audit, ctk_prefix *prefix, ctk_strings programs, ctk_host *given)
+ctk_hosts ctk_hosts_of(ctk_audit *audit, ctk_prefix *prefix, ctk_strings programs)
 {
-    ctk_hosts hosts = {.prefix = prefix, .given = given};
+    ctk_hosts hosts = {.prefix = prefix};
     const ctk_strings owners = programs.count ? programs : prefix->shipped;
     CTK_EACH (path, owners)
         add_below(audit, &hosts, *path);
@@ -257,7 +257,7 @@ ctk_host *ctk_hosts_choose(ctk_audit *audit, ctk_hosts *hosts, const char *path)
     }
     if (nearest && ctk_loads_under(audit, prefix, path, nearest))
         return nearest;
-    ctk_host *others[] = {host_in(audit, hosts, prefix->root), hosts->given};
+    ctk_host *others[] = {host_in(audit, hosts, prefix->root), audit->named_host};
     for (size_t i = 0; i < CTK_COUNT(others); i++)
         if (others[i] && others[i] != nearest && ctk_loads_under(audit, prefix, path, others[i]))
             return others[i];

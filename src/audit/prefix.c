@@ -5,7 +5,8 @@ static const char *find_build_root(const ctk_audit *audit, const char *directory
 {
     const char *root = NULL;
     for (; strlen(directory) > 1; directory = ctk_path_parent(audit->arena, directory))
-        if (ctk_audit_has_any(audit->arena, directory, audit->facts.build_markers))
+        if (ctk_audit_has_any(audit->arena, directory,
+                              ctk_json_strings(audit->arena, audit->facts.data, "build_markers")))
             root = directory;
     return root;
 }
@@ -15,9 +16,12 @@ static bool is_installed(const ctk_audit *audit, const char *directory)
 {
     ctk_arena *arena = audit->arena;
     if (ctk_audit_has_any(arena, directory, CTK_ARGV(arena, "CMakeFiles", "Makefile")) ||
-        ctk_audit_has_any(arena, directory, audit->facts.build_markers))
+        ctk_audit_has_any(arena, directory,
+                          ctk_json_strings(audit->arena, audit->facts.data, "build_markers")))
         return false;
-    CTK_EACH (name, audit->facts.install_directories)
+    const ctk_strings names =
+        ctk_json_strings(audit->arena, audit->facts.data, "install_directories");
+    CTK_EACH (name, names)
         if (ctk_is_directory(ctk_path_join(arena, directory, *name)))
             return true;
     return ctk_is_directory(ctk_path_join(arena, directory, "usr")) ||
@@ -79,7 +83,7 @@ ctk_prefix ctk_prefix_of_file(const ctk_audit *audit, const char *file)
     prefix.build_root = find_build_root(audit, directory);
     if (prefix.build_root)
         prefix.root = prefix.build_root;
-    else if (ctk_strings_have(audit->facts.install_directories, ctk_path_name(directory)))
+    else if (ctk_audit_matches(audit, "install_directories", ctk_path_name(directory)))
         prefix.root = ctk_path_parent(audit->arena, directory);
     return prefix;
 }

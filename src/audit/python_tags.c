@@ -17,7 +17,7 @@ static const char remedy[] = "build it with the target's Python, in `ctk-sysroot
 static unsigned default_minor(const ctk_audit *audit)
 {
     if (audit->in_image) {
-        const char *python = ctk_audit_follow_in(audit->arena, audit->sysroot, "usr/bin/python3");
+        const char *python = ctk_follow_in(audit->arena, audit->sysroot, "usr/bin/python3");
         return python ? ctk_version_part(ctk_path_name(python), 1) : 0;
     }
     ctk_os os = {0};
@@ -199,6 +199,5 @@ void ctk_check_wheel_tags(ctk_audit *audit, const char *root, const char *file, 
     ctk_strings names = ctk_optional_names(arena, root);
     CTK_EACH (name, names)
         if (ctk_ends_with(*name, ".dist-info"))
-            check_metadata(audit,
-                           ctk_audit_follow_in(arena, root, ctk_path_join(arena, *name, "WHEEL")));
+            check_metadata(audit, ctk_follow_in(arena, root, ctk_path_join(arena, *name, "WHEEL")));
 }

@@ -71,7 +71,7 @@ static bool is_own_build_directory(const viewpoint *view, const char *directory)
 
 static const char *directory_in(ctk_arena *arena, const char *root, const char *path)
 {
-    const char *directory = ctk_audit_follow_in(arena, root, path);
+    const char *directory = ctk_follow_in(arena, root, path);
     return directory && ctk_is_directory(directory) ? directory : NULL;
 }
 
@@ -102,7 +102,7 @@ static void follow_absolute(const viewpoint *view, const char *text, ctk_run_pat
                     strstr(path, ctk_format(arena, "/%s-linux", audit->target->host));
     bool on_board = !in_tree && !for_host &&
                     (in_sysroot || ctk_target_prefix_of(audit->target, path) ||
-                     ctk_strings_match(audit->facts.board_directories, path));
+                     ctk_audit_matches(audit, "board_directories", path));
     if (!in_tree && !in_sysroot && is_own_build_directory(view, here)) {
         entry->kind = CTK_RUN_PATH_BUILD_TREE;
         if (ctk_path_is_inside(here, view->prefix->root))
@@ -136,7 +136,7 @@ static ctk_run_path follow_entry(const viewpoint *view, const char *text)
         follow_absolute(view, text, &entry);
     else
         entry.kind = CTK_RUN_PATH_RELATIVE;
-    if (ctk_strings_match(audit->facts.stub_directories,
+    if (ctk_audit_matches(audit, "stub_directories",
                           ctk_path_join(arena, "/", ctk_path_normal(arena, text, NULL)))) {
         entry.kind = CTK_RUN_PATH_STUBS;
         if (view->prefix->gathering)

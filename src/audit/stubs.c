@@ -38,7 +38,7 @@ static bool looks_like_stub(ctk_audit *audit, const char *path)
         !(ctk_audit_component(&audit->facts, soname) || ctk_audit_stub_for(audit, soname)))
         return false;
     CTK_SCOPED_ARENA(arena);
-    if (ctk_strings_match(audit->facts.stub_directories, ctk_path_parent(&arena, path)))
+    if (ctk_audit_matches(audit, "stub_directories", ctk_path_parent(&arena, path)))
         return true;
     ctk_bytes content;
     if (ctk_path_is_inside(path, audit->tree->root) || !read_if_small(&arena, path, &content))
@@ -46,7 +46,8 @@ static bool looks_like_stub(ctk_audit *audit, const char *path)
     if (has_content(&arena, ctk_path_join(&arena, audit->cuda_directory, soname), content) ||
         has_content(&arena, ctk_format(&arena, "%s/compat/%s", audit->tree->root, soname), content))
         return false;
-    CTK_EACH (text, audit->facts.stub_texts)
+    const ctk_strings texts = ctk_json_strings(audit->arena, audit->facts.data, "stub_texts");
+    CTK_EACH (text, texts)
         if (memmem(content.data, content.size, *text, strlen(*text)))
             return true;
     /* The driver's stub has no identifying string, but unlike a driver it needs no C library. */

@@ -7,7 +7,7 @@ static void check_gcc_needs(ctk_audit *audit, const char *path, const ctk_binary
     ctk_arena *arena = audit->arena;
     const char *root = audit->tree->root;
     CTK_EACH (name, binary->needed)
-        if (!ctk_strings_match(audit->facts.base_libraries, *name) &&
+        if (!ctk_audit_matches(audit, "base_libraries", *name) &&
             !ctk_is_file(ctk_format(arena, "%s/gcc/lib/%s", root, *name)) &&
             !ctk_is_file(ctk_format(arena, "%s/gcc/libc/%s", root, *name)))
             ctk_audit_find(audit, CTK_FINDING_MISSING_LIBRARY, path, "assemble the tree again",
@@ -62,7 +62,7 @@ static void check_target_file(ctk_audit *audit, ctk_prefix *prefix, const char *
     ctk_audit_run_paths(audit, prefix, path, binary);
     /* The board has the rest of its driver, whatever part of it the tree took for linking. */
     if (!used || binary->type != CTK_BINARY_LIBRARY ||
-        ctk_strings_match(audit->facts.driver_directories, ctk_audit_name(audit, path)))
+        ctk_audit_matches(audit, "driver_directories", ctk_audit_name(audit, path)))
         return;
     const ctk_needs needs = ctk_load(audit, prefix, path, false);
     ctk_audit_needs(audit, prefix, in_sysroot ? without_gaps(audit->arena, needs) : needs);

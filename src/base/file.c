@@ -121,6 +121,12 @@ char *ctk_resolve_in(ctk_arena *arena, const char *root, const char *path, bool 
     return ctk_path_resolve(arena, path, read_link_under, root, escaped);
 }
 
+const char *ctk_follow_in(ctk_arena *arena, const char *root, const char *path)
+{
+    const char *inner = root ? ctk_resolve_in(arena, root, path, NULL) : NULL;
+    return inner ? ctk_path_join(arena, root, inner) : NULL;
+}
+
 bool ctk_read_file(ctk_arena *arena, const char *path, size_t limit, ctk_bytes *content,
                    ctk_error *err)
 {

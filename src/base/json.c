@@ -87,6 +87,15 @@ ctk_strings ctk_json_strings(ctk_arena *arena, const cJSON *object, const char *
     return list;
 }
 
+bool ctk_json_matches(const cJSON *object, const char *key, const char *text)
+{
+    const cJSON *item, *patterns = ctk_json_get(object, key);
+    cJSON_ArrayForEach (item, patterns)
+        if (cJSON_IsString(item) && ctk_glob(item->valuestring, text))
+            return true;
+    return false;
+}
+
 ctk_strings ctk_json_keys(ctk_arena *arena, const cJSON *object)
 {
     ctk_strings keys = {0};

@@ -50,3 +50,11 @@ void ctk_map_put(ctk_arena *arena, ctk_map *map, const char *key, void *value)
     map->count += !slot->key;
     *slot = (struct ctk_map_slot){key, value, hash};
 }
+
+bool ctk_map_add(ctk_arena *arena, ctk_map *map, const char *key)
+{
+    if (ctk_map_get(map, key))
+        return false;
+    ctk_map_put(arena, map, key, map);
+    return true;
+}

@@ -156,6 +156,11 @@ const char *ctk_as_utf8(ctk_arena *arena, const char *text)
     return ctk_buffer_string(&valid);
 }
 
+bool ctk_bytes_hold(ctk_bytes bytes, const char *text)
+{
+    return memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
+}
+
 ctk_bytes ctk_bytes_of(const char *text)
 {
     return (ctk_bytes){text, strlen(text)};

@@ -57,7 +57,7 @@ static bool write_and_check(ctk_bundler *self, const char *directory, const char
                             ctk_error *err)
 {
     if (!add_list(self, err) || !write_parts(self, &self->parts, directory, "", err) ||
-        !ctk_audit_directory(self->audit, directory, name, NULL, err))
+        !ctk_audit_directory(self->audit, directory, name, err))
         return false;
     ctk_audit_note_limits(self->audit);
     return true;

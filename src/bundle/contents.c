@@ -43,14 +43,14 @@ static bool is_users(const choice *self, const char *real)
 static bool board_has(const choice *self, const char *name, const char *real)
 {
     const ctk_audit *audit = self->audit;
-    if (ctk_strings_match(audit->facts.base_libraries, name))
+    if (ctk_audit_matches(audit, "base_libraries", name))
         return true;
     if (is_users(self, real))
         return false;
     const ctk_archive *archive = ctk_bundle_archive_of(self->bundler, real);
     /* The graphics libraries must match the board's driver. */
     return ctk_audit_is_driver(audit, name) ||
-           ctk_strings_match(audit->facts.graphics_libraries, name) ||
+           ctk_audit_matches(audit, "graphics_libraries", name) ||
            (archive && ctk_equal(archive->layout, "rootfs")) ||
            ctk_map_get(&self->on_board, real) ||
            (self->bundler->leave_os && is_os_library(self, name, real)) ||
@@ -110,7 +110,7 @@ static bool add_given(choice *self, const char *path, ctk_error *err)
         return ctk_remedy(err, "put it in a directory with your programs, and name that directory");
     }
     const char *name = loadable_name(&binary, path), *real = ctk_absolute_path(audit->arena, path);
-    if (ctk_strings_match(audit->facts.base_libraries, name) || ctk_audit_is_driver(audit, name) ||
+    if (ctk_audit_matches(audit, "base_libraries", name) || ctk_audit_is_driver(audit, name) ||
         ctk_audit_is_stub(audit, real)) {
         ctk_fail(err, CTK_USAGE, "%s is a stub, or part of the target's own driver or OS", path);
         return ctk_remedy(err, "leave it out: it would hide the target's own");

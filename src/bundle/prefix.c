@@ -127,7 +127,9 @@ static bool check_is_installed(const ctk_bundler *self, const char *prefix, cons
     const char *problem = ctk_path_is_inside(tree, prefix)   ? "holds the tree"
                           : ctk_path_is_inside(prefix, tree) ? "is part of the tree"
                                                              : NULL;
-    CTK_EACH (marker, self->audit->facts.build_markers)
+    const ctk_strings markers =
+        ctk_json_strings(self->audit->arena, self->audit->facts.data, "build_markers");
+    CTK_EACH (marker, markers)
         if (exists(ctk_path_join(self->arena, prefix, *marker)))
             problem = ctk_format(self->arena, "is a build directory, since it has %s", *marker);
     if (!problem)

@@ -29,7 +29,7 @@ const char *ctk_system_base_variable(const builder *self, const char *name)
 
 const char *ctk_system_in_base(const builder *self, const char *path)
 {
-    const char *real = ctk_audit_follow_in(self->arena, self->base, path);
+    const char *real = ctk_follow_in(self->arena, self->base, path);
     return real && access(real, F_OK) == 0 ? real : NULL;
 }
 
@@ -83,11 +83,8 @@ const char *ctk_system_base_library(const builder *self, const char *name, const
 void ctk_system_check_base_versions(const builder *self, const char *user, const ctk_binary *binary,
                                     const char *name, const char *file)
 {
-    ctk_strings lacking = {0};
-    CTK_EACH (wanted, binary->versions_needed)
-        if (ctk_equal(wanted->library, name) &&
-            ctk_lacks_version(binary, name, ctk_audit_binary(self->audit, file), wanted->version))
-            CTK_PUSH(self->arena, lacking, wanted->version);
+    const ctk_strings lacking =
+        ctk_lacking_versions(self->arena, binary, name, ctk_audit_binary(self->audit, file));
     if (lacking.count)
         ctk_audit_find(self->audit, CTK_FINDING_MISSING_VERSION, user,
                        "use a base with the tree's OS release, or a tree for the base's",

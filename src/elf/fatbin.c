@@ -74,11 +74,6 @@ static bool unpack(ctk_arena *arena, const code_header *header, ctk_bytes *code)
                (ssize_t)header->unpacked_size;
 }
 
-static bool holds(ctk_bytes code, const char *text)
-{
-    return memmem(code.data, code.size, text, strlen(text)) != NULL;
-}
-
 static bool is_empty(const code_header *header, ctk_bytes code)
 {
     CTK_SCOPED_ARENA(arena);
@@ -88,9 +83,9 @@ static bool is_empty(const code_header *header, ctk_bytes code)
         return false;
     /* Each function of a cubin has a section .text.NAME. */
     if (header->kind == KIND_CUBIN)
-        return holds(code, ELFMAG) && !holds(code, ".text.");
-    return header->kind == KIND_PTX && holds(code, ".target") && !holds(code, ".entry") &&
-           !holds(code, ".func");
+        return ctk_bytes_hold(code, ELFMAG) && !ctk_bytes_hold(code, ".text.");
+    return header->kind == KIND_PTX && ctk_bytes_hold(code, ".target") &&
+           !ctk_bytes_hold(code, ".entry") && !ctk_bytes_hold(code, ".func");
 }
 
 static ctk_device_code code_of(const code_header *header)

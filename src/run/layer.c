@@ -13,7 +13,7 @@ static bool add_link(const ctk_audit *audit, ctk_map *chosen, const char *direct
     ctk_map_put(arena, chosen, name, chosen);
     /* The C library goes with the sysroot's loader, and CUDA with the tree's stubs. */
     if (!file || !ctk_audit_board_path(audit, file) || ctk_path_is_inside(file, audit->sysroot) ||
-        ctk_strings_match(audit->facts.base_libraries, name) || ctk_audit_is_driver(audit, name) ||
+        ctk_audit_matches(audit, "base_libraries", name) || ctk_audit_is_driver(audit, name) ||
         ctk_is_file(ctk_path_join(arena, audit->cuda_directory, name)))
         return true;
     return symlink(file, ctk_path_join(arena, directory, name)) == 0 ||

@@ -10,26 +10,9 @@
 #include "ctk/elf/binary.h"
 #include "ctk/shell/layer_view.h"
 
-/* All but the first two are the lists of those names in profiles/audit.json. */
 typedef struct {
-    const cJSON *data;
+    const cJSON *data; /* profiles/audit.json */
     ctk_components components;
-    ctk_strings base_libraries;
-    ctk_strings driver_libraries;
-    ctk_strings jetson_libraries;
-    ctk_strings driver_directories;
-    ctk_strings linked_driver_libraries;
-    ctk_strings graphics_libraries;
-    ctk_strings distributions;
-    ctk_strings ambiguous_libraries;
-    ctk_strings stub_directories;
-    ctk_strings stub_texts;
-    ctk_strings board_directories;
-    ctk_strings install_directories;
-    ctk_strings build_markers;
-    ctk_strings skipped_directories;
-    ctk_strings host_symbols;
-    ctk_strings device_link_symbols;
 } ctk_audit_facts;
 
 ctk_audit_facts ctk_audit_facts_load(ctk_arena *arena);
@@ -43,8 +26,6 @@ bool ctk_audit_walk(ctk_arena *arena, const ctk_audit_facts *facts, const char *
 
 /* The values of a field in the header of a control file or of Python's metadata. */
 ctk_strings ctk_audit_fields(ctk_arena *arena, const char *path, const char *name);
-/* Where PATH leads in ROOT, as in a chroot. NULL for a loop, or without a ROOT. */
-const char *ctk_audit_follow_in(ctk_arena *arena, const char *root, const char *path);
 bool ctk_audit_has_any(ctk_arena *arena, const char *directory, ctk_strings names);
 
 /* What is known of one file. It lasts as long as the audit. */
@@ -82,10 +63,11 @@ typedef struct {
     size_t searches;            /* how many remedies have searched for a symbol */
 
     ctk_report *report;
-    const char *subject;      /* the file or directory under inspection */
-    const char *subject_name; /* what findings call it */
-    bool only_warn;           /* for this step: the faults are not the user's, or may not matter */
-    size_t *trial;            /* if set, errors are only counted here */
+    const char *subject;         /* the file or directory under inspection */
+    const char *subject_name;    /* what findings call it */
+    struct ctk_host *named_host; /* what the programs among the operands load, or NULL */
+    bool only_warn; /* for this step: the faults are not the user's, or may not matter */
+    size_t *trial;  /* if set, errors are only counted here */
 } ctk_audit;
 
 typedef struct {
@@ -117,6 +99,8 @@ ctk_inspected *ctk_audit_inspect(ctk_audit *audit, const char *path);
 /* Never NULL; empty where they cannot be read. */
 const ctk_symbols *ctk_audit_symbols(ctk_audit *audit, ctk_inspected *file);
 bool ctk_audit_defines(ctk_audit *audit, const char *path, const ctk_reference *reference);
+/* Does a pattern of the LIST in profiles/audit.json match TEXT? */
+bool ctk_audit_matches(const ctk_audit *audit, const char *list, const char *text);
 /* The first entry of the LIST in profiles/audit.json whose "library" matches, or NULL. */
 const cJSON *ctk_audit_rule(const ctk_audit *audit, const char *list, const char *library);
 /* Is PATH in a copy of a board's root file system? Its faults are only warnings. */

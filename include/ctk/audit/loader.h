@@ -113,12 +113,12 @@ ctk_needs ctk_load(ctk_audit *audit, ctk_prefix *prefix, const char *path, bool 
 /* Reports those that are unmet, and the symbol versions that their providers lack. */
 void ctk_audit_needs(ctk_audit *audit, const ctk_prefix *prefix, ctk_needs needs);
 
-/* Does LIBRARY have symbol versions, but not this one, which USER requires of it under NAME? */
-bool ctk_lacks_version(const ctk_binary *user, const char *name, const ctk_binary *library,
-                       const char *version);
+/* The symbol versions that USER requires of LIBRARY under NAME, and that it lacks. */
+ctk_strings ctk_lacking_versions(ctk_arena *arena, const ctk_binary *user, const char *name,
+                                 const ctk_binary *library);
 
 /* What one or more programs have in place when they open a plugin. */
-typedef struct {
+typedef struct ctk_host {
     ctk_prefix *prefix;
     CTK_VECTOR(ctk_inspected *) files;
     ctk_map loaded; /* those, by needed name, SONAME and real path */
@@ -172,7 +172,6 @@ void ctk_audit_opening(ctk_audit *audit, ctk_prefix *prefix, const ctk_link_map 
 /* The files of a prefix that may open its plugins. */
 typedef struct {
     ctk_prefix *prefix;
-    ctk_host *given; /* the programs that were named beside the prefix, or NULL */
     /* By directory: lists of paths, and the ctk_host that each makes once it is needed. */
     ctk_map below;
     ctk_map merged;
@@ -180,13 +179,12 @@ typedef struct {
     ctk_map opening_libraries;
 } ctk_hosts;
 
-ctk_hosts ctk_hosts_of(ctk_audit *audit, ctk_prefix *prefix, ctk_strings programs, ctk_host *given);
+ctk_hosts ctk_hosts_of(ctk_audit *audit, ctk_prefix *prefix, ctk_strings programs);
 /* The host under which the library at PATH loads, or else the likeliest. NULL is for none. */
 ctk_host *ctk_hosts_choose(ctk_audit *audit, ctk_hosts *hosts, const char *path);
 
-/* Checks all that is in DIRECTORY, which findings call NAME. GIVEN is as in ctk_hosts. */
-bool ctk_audit_directory(ctk_audit *audit, const char *directory, const char *name, ctk_host *given,
-                         ctk_error *err);
+/* Checks all that is in DIRECTORY, which findings call NAME. */
+bool ctk_audit_directory(ctk_audit *audit, const char *directory, const char *name, ctk_error *err);
 /* Checks the binaries among a tree's files. */
 void ctk_audit_tree_binaries(ctk_audit *audit, ctk_files files);
 

@@ -41,6 +41,8 @@ int ctk_open(const char *path, int flags, mode_t mode);
 char *ctk_read_link(ctk_arena *arena, const char *path);
 /* Follows PATH inside ROOT as in a chroot; see ctk_path_resolve. The result is relative to ROOT. */
 char *ctk_resolve_in(ctk_arena *arena, const char *root, const char *path, bool *escaped);
+/* The same, with ROOT before the result. NULL for a loop, or if ROOT is NULL. */
+const char *ctk_follow_in(ctk_arena *arena, const char *root, const char *path);
 
 /* Refuses more than LIMIT bytes. The data is followed by a NUL. Sets err->absent if it is. */
 bool ctk_read_file(ctk_arena *arena, const char *path, size_t limit, ctk_bytes *content,

@@ -31,6 +31,8 @@ bool ctk_json_flag(const cJSON *object, const char *key);
 /* A whole number, written as a number or as a string. */
 bool ctk_json_u64(const cJSON *object, const char *key, uint64_t *value);
 ctk_strings ctk_json_strings(ctk_arena *arena, const cJSON *object, const char *key);
+/* Does any pattern in the list match TEXT, as for ctk_glob? */
+bool ctk_json_matches(const cJSON *object, const char *key, const char *text);
 ctk_strings ctk_json_keys(ctk_arena *arena, const cJSON *object);
 
 /* Adds null for a NULL text. */

@@ -4,6 +4,8 @@
 
 #include "ctk/base/arena.h"
 
+#include <stdbool.h>
+
 typedef struct {
     struct ctk_map_slot *slots;
     size_t count;
@@ -13,5 +15,7 @@ typedef struct {
 void *ctk_map_get(const ctk_map *map, const char *key);
 /* Putting NULL removes the key's value. */
 void ctk_map_put(ctk_arena *arena, ctk_map *map, const char *key, void *value);
+/* For a map that serves as a set: adds KEY, and returns whether it is new. */
+bool ctk_map_add(ctk_arena *arena, ctk_map *map, const char *key);
 
 #endif

@@ -49,6 +49,7 @@ size_t ctk_utf8_length(const char *text);
 /* TEXT with U+FFFD for each byte that is not part of a UTF-8 character. */
 const char *ctk_as_utf8(ctk_arena *arena, const char *text);
 ctk_bytes ctk_bytes_of(const char *text);
+bool ctk_bytes_hold(ctk_bytes bytes, const char *text);
 
 void ctk_buffer_add(ctk_buffer *buffer, const void *data, size_t size);
 void ctk_buffer_text(ctk_buffer *buffer, const char *text);
