@@ -31,5 +31,4 @@ libctk_a_SOURCES += \
 	src/audit/verify.c \
 	src/audit/verify_binaries.c
 
-ctk_sysroot_SOURCES += src/cli/report.c
 UNIT_TESTS += tests/unit/audit_binary

@@ -11,6 +11,7 @@
 static ctk_log_level current_level = CTK_LOG_NORMAL;
 static pthread_mutex_t output_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool status_shown;
+static bool print_muted;
 
 void ctk_log_set_level(ctk_log_level level)
 {
@@ -20,6 +21,11 @@ void ctk_log_set_level(ctk_log_level level)
 ctk_log_level ctk_log_get_level(void)
 {
     return current_level;
+}
+
+void ctk_mute_print(void)
+{
+    print_muted = true;
 }
 
 /* The length of the printable character at TEXT, or 0 for a control or a stray byte. */
@@ -106,6 +112,8 @@ static void emit(FILE *stream, const char *prefix, const char *text, const char 
 static void emit_format(FILE *stream, const char *prefix, const char *format, va_list args)
 {
     char *text = NULL;
+    if (stream == stdout && print_muted)
+        return;
     if (vasprintf(&text, format, args) < 0)
         text = NULL;
     emit(stream, prefix, ctk_must(text), stream == stderr ? "\n" : "", false);

@@ -1,6 +1,5 @@
 ctk_sysroot_SOURCES += \
 	src/cli/cli.h \
-	src/cli/cmd_add.c \
 	src/cli/cmd_assemble.c \
 	src/cli/cmd_build_image.c \
 	src/cli/cmd_bundle.c \
@@ -28,7 +27,6 @@ ctk_sysroot_SOURCES += \
 	src/cli/main.c \
 	src/cli/options.c \
 	src/cli/parse.c \
-	src/cli/report.h \
+	src/cli/report.c \
 	src/cli/request.c \
-	src/cli/request.h \
 	src/cli/tree_operand.c

@@ -2,8 +2,10 @@
 #ifndef CTK_CLI_CLI_H
 #define CTK_CLI_CLI_H
 
-#include "ctk/base/json.h"
-#include "ctk/store/store.h"
+#include "ctk/audit/findings.h"
+#include "ctk/base/log.h"
+#include "ctk/project/task.h"
+#include "ctk/tree/tree.h"
 
 /* Lists of options end with {0}. */
 typedef struct {
@@ -23,6 +25,9 @@ enum {
     CTK_PROGRAM_IS_OPTIONAL = 16,
     CTK_TAKES_SOURCES = 32,     /* --mirror, --offline, -j and --cache, without a REQUEST */
     CTK_PASSES_OPTIONS_ON = 64, /* what is not its own option is the program's, in any order */
+    CTK_TAKES_TREE = 128,       /* TREE may come before the operands, and does not count as one */
+    CTK_NEEDS_OUTPUT = 256,     /* -o must be given */
+    CTK_ONLY_REPORTS = 512,     /* its text is no result, so -q hides it */
 };
 
 enum {
@@ -37,10 +42,15 @@ typedef struct {
 typedef struct {
     ctk_arena *arena; /* lasts as long as the command */
     const struct ctk_command *command;
-    const char *tree;     /* for a command that takes one: the TREE operand, or the project's */
+    const char *tree_path; /* the TREE operand, or the project's tree */
+    ctk_tree tree;
     ctk_strings operands; /* without TREE */
     ctk_strings program;
     CTK_VECTOR(ctk_argument) arguments;
+    ctk_store_options sources;
+    /* A command fills this and prints its text with ctk_print. --json shows this instead of that.
+     */
+    cJSON *result;
     int status; /* the exit status if the command returns true: set 1 for a fault found */
 } ctk_invocation;
 
@@ -52,7 +62,6 @@ typedef struct ctk_command {
     const ctk_option *options; /* its own, or NULL */
     int min_operands;
     int max_operands;
-    bool tree_operand; /* TREE may come first; the two limits do not count it */
     bool (*run)(ctk_invocation *call, ctk_error *err);
 } ctk_command;
 
@@ -66,11 +75,12 @@ ctk_strings ctk_cli_values(const ctk_invocation *call, const char *name);
 /* Leaves NUMBER as it is where the option was not given. */
 bool ctk_cli_number(const ctk_invocation *call, const char *name, unsigned min, unsigned max,
                     unsigned *number, ctk_error *err);
-
-bool ctk_cli_store_options(const ctk_invocation *call, ctk_store_options *options, ctk_error *err);
-bool ctk_cli_open_store(const ctk_invocation *call, ctk_store **store, ctk_error *err);
-/* Prints the document on standard output. */
-void ctk_cli_print_json(const cJSON *document);
+/* Where the option NAME is given, these fail unless OTHER is, and if OTHER is. */
+bool ctk_cli_needs(const ctk_invocation *call, const char *name, const char *other, ctk_error *err);
+bool ctk_cli_excludes(const ctk_invocation *call, const char *name, const char *other,
+                      ctk_error *err);
+/* Gives the command's usage as the remedy, and returns false. */
+bool ctk_cli_show_usage(const ctk_invocation *call, ctk_error *err);
 
 typedef CTK_VECTOR(const ctk_option *) ctk_options;
 /* Its own options, then the shared ones. */
@@ -79,9 +89,30 @@ ctk_options ctk_cli_options(ctk_arena *arena, const ctk_command *command);
 bool ctk_cli_parse(ctk_strings words, ctk_invocation *call, ctk_error *err);
 /* tree_operand.c. Is WORD, the first operand, TREE? Otherwise it is a file or the program. */
 bool ctk_cli_names_tree(const ctk_invocation *call, const char *word, bool after_dashes);
-/* Sets the tree from the project, if TREE was left out or is a project's directory. */
-bool ctk_cli_choose_tree(ctk_invocation *call, ctk_error *err);
+/* The tree is the project's if TREE was left out or is a project's directory. */
+bool ctk_cli_open_tree(ctk_invocation *call, ctk_error *err);
 void ctk_cli_print_overview(void);
 void ctk_cli_print_help(const ctk_command *command);
+
+/* request.c. The options that describe a tree (--cuda, --with and so on) as a profile document
+ * without "extends". Lists are split into items; other values, paths too, stay as typed. */
+cJSON *ctk_cli_profile_document(const ctk_invocation *call);
+ctk_task_options ctk_cli_task_options(const ctk_invocation *call);
+/* Where --lock is given, the options that would change it are refused. */
+bool ctk_cli_open_task(const ctk_invocation *call, ctk_task *task, ctk_error *err);
+/* For a command that reads the indexes of one profile. */
+bool ctk_cli_open_profile(const ctk_invocation *call, ctk_task *task, ctk_error *err);
+/* "jetpack-6.2: CUDA 12.6.1 for linux-aarch64, ..." */
+const char *ctk_cli_describe_target(ctk_arena *arena, const ctk_target *target);
+
+/* report.c. Prints the document on standard output, with or without --json. */
+void ctk_cli_print_json(const cJSON *document);
+/* A line of text, unless VALUE is NULL, and a field of the result, named LABEL in lower case. */
+void ctk_cli_field(const ctk_invocation *call, const char *label, const char *value);
+void ctk_cli_list_field(const ctk_invocation *call, const char *label, ctk_strings values);
+/* Has REPORT accept the findings that --allow and the project file name. */
+bool ctk_cli_allow_findings(const ctk_invocation *call, ctk_report *report, ctk_error *err);
+/* Gives the findings, then VERDICT where there is no error, and sets the exit status. */
+void ctk_cli_print_report(ctk_invocation *call, const ctk_report *report, const char *verdict);
 
 #endif

@@ -1,9 +1,19 @@
+/* assemble, and add and remove, which edit the project first. */
+#include "cli.h"
 #include "ctk/audit/gaps.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/log.h"
 #include "ctk/base/quote.h"
-#include "ctk/tree/tree.h"
-#include "request.h"
+
+static void add_change(cJSON *list, const ctk_change *change)
+{
+    cJSON *entry = ctk_json_append_object(list);
+    if (change->board)
+        ctk_json_add_string(entry, "board", change->board);
+    ctk_json_add_string(entry, "name", change->name);
+    ctk_json_add_string(entry, "role", change->role);
+    ctk_json_add_string(entry, "from", change->from);
+    ctk_json_add_string(entry, "to", change->to);
+}
 
 static void print_change(ctk_arena *arena, const ctk_change *change)
 {
@@ -17,72 +27,39 @@ static void print_change(ctk_arena *arena, const ctk_change *change)
                   change->to ? change->to : change->from, role);
 }
 
-static void add_changes(cJSON *document, ctk_changes changes)
-{
-    cJSON *list = ctk_must(cJSON_AddArrayToObject(document, "changes"));
-    CTK_EACH (change, changes) {
-        cJSON *entry = ctk_json_append_object(list);
-        if (change->board)
-            ctk_json_add_string(entry, "board", change->board);
-        ctk_json_add_string(entry, "name", change->name);
-        ctk_json_add_string(entry, "role", change->role);
-        ctk_json_add_string(entry, "from", change->from);
-        ctk_json_add_string(entry, "to", change->to);
-    }
-}
-
-/* Prints how the new lock differs from the project's earlier one, or adds that to DOCUMENT. */
-static void report_project(const ctk_task *task, cJSON *document)
+/* How the new lock differs from the project's earlier one. */
+static void report_project(const ctk_invocation *call, const ctk_task *task)
 {
     const ctk_project *project = task->project;
-    if (!project || task->overridden)
-        return;
     const ctk_changes changes = ctk_project_changes(task->arena, &task->locked, &task->lock);
-    if (document) {
-        add_changes(document, changes);
-        return;
-    }
+    const bool is_update = task->lockfile_written && task->locked.targets.count;
+    cJSON *list = cJSON_AddArrayToObject(call->result, "changes");
     if (task->edited)
         ctk_print("%s\n", task->edited);
-    if (!task->lockfile_written)
-        return;
-    if (!task->locked.targets.count) {
+    if (is_update)
+        ctk_print("Updated %s%s\n", project->lock_file,
+                  changes.count ? ":" : ", with the same archives");
+    else if (task->lockfile_written)
         ctk_print("Wrote %s; commit it with %s\n", project->lock_file, project->file);
-        return;
+    CTK_EACH (change, changes) {
+        add_change(list, change);
+        if (is_update)
+            print_change(task->arena, change);
     }
-    ctk_print("Updated %s%s\n", project->lock_file,
-              changes.count ? ":" : ", with the same archives");
-    CTK_EACH (change, changes)
-        print_change(task->arena, change);
 }
 
-static const char *toolchain_file(ctk_arena *arena, const ctk_made_tree *tree)
-{
-    return ctk_path_join(arena, ctk_absolute_path(arena, tree->path), "toolchain.cmake");
-}
-
-static void print_json(const ctk_task *task, ctk_made_trees made)
+static void report_tree(const ctk_task *task, const ctk_made_tree *tree, cJSON *object)
 {
     ctk_arena *arena = task->arena;
-    cJSON *document = ctk_json_new_object(arena);
-    cJSON *list = cJSON_AddArrayToObject(document, "trees");
-    CTK_EACH (tree, made) {
-        cJSON *object = ctk_json_append_object(list);
-        ctk_json_add_string(object, "path", ctk_absolute_path(arena, tree->path));
-        ctk_json_add_string(object, "profile", tree->target->name);
-        ctk_json_add_string(object, "cuda", tree->target->cuda);
-        ctk_json_add_string(object, "toolchain_file", toolchain_file(arena, tree));
-        ctk_json_add_u64(object, "size", tree->size);
-        ctk_json_add_u64(object, "files", tree->files);
-        cJSON_AddBoolToObject(object, "up_to_date", tree->up_to_date);
-    }
-    report_project(task, document);
-    ctk_cli_print_json(document);
-}
-
-static void print_tree(const ctk_task *task, const ctk_made_tree *tree)
-{
-    ctk_arena *arena = task->arena;
+    const char *root = ctk_absolute_path(arena, tree->path);
+    const char *toolchain_file = ctk_path_join(arena, root, "toolchain.cmake");
+    ctk_json_add_string(object, "path", root);
+    ctk_json_add_string(object, "profile", tree->target->name);
+    ctk_json_add_string(object, "cuda", tree->target->cuda);
+    ctk_json_add_string(object, "toolchain_file", toolchain_file);
+    ctk_json_add_u64(object, "size", tree->size);
+    ctk_json_add_u64(object, "files", tree->files);
+    cJSON_AddBoolToObject(object, "up_to_date", tree->up_to_date);
     ctk_print("%s %s (%s in %zu files)\n  %s\n  with %s\n",
               tree->up_to_date ? "Already up to date:" : "Made", tree->path,
               ctk_human_size(arena, tree->size), tree->files,
@@ -91,51 +68,66 @@ static void print_tree(const ctk_task *task, const ctk_made_tree *tree)
     if (task->edited)
         return;
     ctk_print("Next, in your project:\n  cmake -S . -B build -DCMAKE_TOOLCHAIN_FILE=%s\n",
-              ctk_quote_shell(arena, toolchain_file(arena, tree)));
+              ctk_quote_shell(arena, toolchain_file));
     if (ctk_strings_have(tree->target->components, "shell"))
         ctk_print("Or, to build as on the board:\n  ctk-sysroot shell %s\n",
                   task->project && ctk_equal(tree->path, task->project->boards.items->tree)
                       ? "-- COMMAND"
-                      : ctk_quote_shell(arena, ctk_absolute_path(arena, tree->path)));
+                      : ctk_quote_shell(arena, root));
 }
 
-static void print_text(const ctk_task *task, ctk_made_trees made)
-{
-    report_project(task, NULL);
-    CTK_EACH (tree, made)
-        print_tree(task, tree);
-    if (!task->project || task->options.output || task->options.board)
-        return;
-    CTK_EACH (board, task->project->boards)
-        if (!ctk_is_tree(board->tree))
-            ctk_print("The tree for %s is made when you first give that name as TREE, or by:\n  "
-                      "ctk-sysroot assemble %s\n",
-                      board->name, ctk_quote_shell(task->arena, board->name));
-}
-
-bool ctk_cli_report_trees(const ctk_invocation *call, const ctk_task *task, ctk_made_trees made,
-                          ctk_error *err)
+static bool report(const ctk_invocation *call, const ctk_task *task, ctk_made_trees made,
+                   ctk_error *err)
 {
     CTK_EACH (tree, made) {
         if (!tree->up_to_date && !ctk_warn_of_gaps(call->arena, tree->path, err))
             return false;
         ctk_tree_warn_of_path(ctk_absolute_path(call->arena, tree->path));
     }
-    if (ctk_cli_flag(call, "json"))
-        print_json(task, made);
-    else if (!ctk_cli_flag(call, "quiet"))
-        print_text(task, made);
+    cJSON *trees = cJSON_AddArrayToObject(call->result, "trees");
+    if (task->project && !task->overridden)
+        report_project(call, task);
+    CTK_EACH (tree, made)
+        report_tree(task, tree, ctk_json_append_object(trees));
+    if (!task->project || task->options.output || task->options.board)
+        return true;
+    CTK_EACH (board, task->project->boards)
+        if (!ctk_is_tree(board->tree))
+            ctk_print("The tree for %s is made when you first give that name as TREE, or by:\n  "
+                      "ctk-sysroot assemble %s\n",
+                      board->name, ctk_quote_shell(task->arena, board->name));
     return true;
 }
 
-static bool run(ctk_invocation *call, ctk_error *err)
+static bool assemble(ctk_invocation *call, ctk_error *err)
 {
     ctk_task task;
     ctk_made_trees made = {0};
-    if (!ctk_cli_open_task(call, ctk_cli_value(call, "lock"), &task, err))
+    if (!ctk_cli_open_task(call, &task, err))
         return false;
     task.options.board = call->operands.count ? call->operands.items[0] : NULL;
-    return ctk_task_assemble(&task, &made, err) && ctk_cli_report_trees(call, &task, made, err);
+    return ctk_task_assemble(&task, &made, err) && report(call, &task, made, err);
+}
+
+static bool edit(ctk_invocation *call, ctk_error *err)
+{
+    const ctk_task_options options = ctk_cli_task_options(call);
+    const char *directory = ctk_project_find(call->arena);
+    if (!directory) {
+        ctk_fail(err, CTK_USAGE, "there is no %s here or above", CTK_PROJECT_FILE);
+        return ctk_remedy(err, "start a project with `ctk-sysroot init`");
+    }
+    /* `deps --only packages` prints an empty list for a workspace that needs nothing. */
+    if (!options.names.count && !options.request.overrides->child &&
+        !ctk_cli_flag(call, "package")) {
+        ctk_fail(err, CTK_USAGE, "`%s` needs a component or a package", options.command);
+        return ctk_cli_show_usage(call, err);
+    }
+    ctk_task task;
+    ctk_made_trees made = {0};
+    return ctk_task_edit_parts(call->arena, options, directory, ctk_equal(options.command, "add"),
+                               &task, &made, err) &&
+           report(call, &task, made, err);
 }
 
 static const ctk_option options[] = {
@@ -151,8 +143,41 @@ const ctk_command ctk_command_assemble = {
     .name = "assemble",
     .usage = "[REQUEST | BOARD] [-o TREE]",
     .summary = "download and assemble a cross toolkit",
-    .takes = CTK_TAKES_REQUEST | CTK_TAKES_JSON,
+    .takes = CTK_TAKES_REQUEST | CTK_TAKES_JSON | CTK_ONLY_REPORTS,
     .options = options,
     .max_operands = 1,
-    .run = run,
+    .run = assemble,
+};
+
+static const ctk_option add_options[] = {
+    {"with", 0, "LIST", "add components and their dependencies", true},
+    {"with-optional", 0, "LIST", "like --with, but only warn if one is unavailable", true},
+    {"package", 0, "LIST", "add OS packages to the target's sysroot", true},
+    {0},
+};
+
+static const ctk_option remove_options[] = {
+    {"with", 0, "LIST", "remove components, and what only they need", true},
+    {"package", 0, "LIST", "remove OS packages, and what only they need", true},
+    {0},
+};
+
+const ctk_command ctk_command_add = {
+    .name = "add",
+    .usage = "[NAME...] [--with LIST] [--package LIST]",
+    .summary = "add components or packages to the project, its lockfile and its tree",
+    .takes = CTK_TAKES_SOURCES | CTK_TAKES_JSON | CTK_ONLY_REPORTS,
+    .options = add_options,
+    .max_operands = CTK_ANY_NUMBER,
+    .run = edit,
+};
+
+const ctk_command ctk_command_remove = {
+    .name = "remove",
+    .usage = "[NAME...] [--with LIST] [--package LIST]",
+    .summary = "remove components or packages from the project, its lockfile and its tree",
+    .takes = CTK_TAKES_SOURCES | CTK_TAKES_JSON | CTK_ONLY_REPORTS,
+    .options = remove_options,
+    .max_operands = CTK_ANY_NUMBER,
+    .run = edit,
 };

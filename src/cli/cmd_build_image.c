@@ -9,9 +9,9 @@ static bool run(ctk_invocation *call, ctk_error *err)
         .profile = ctk_cli_value(call, "profile"),
         .no_host_builds = ctk_cli_flag(call, "no-host-builds"),
         .timings = ctk_cli_flag(call, "timings"),
+        .sources = call->sources,
     };
-    return ctk_cli_store_options(call, &wanted.sources, err) &&
-           ctk_build_image(call->arena, &wanted, &call->status, err);
+    return ctk_build_image(call->arena, &wanted, &call->status, err);
 }
 
 static const ctk_option options[] = {

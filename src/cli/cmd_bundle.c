@@ -1,16 +1,14 @@
-#include "ctk/base/log.h"
+#include "cli.h"
 #include "ctk/base/names.h"
 #include "ctk/bundle/bundle.h"
 #include "ctk/tree/output.h"
-#include "report.h"
 
 static const char *const format_names[] = {
     [CTK_BUNDLE_DIRECTORY] = "dir", [CTK_BUNDLE_DEB] = "deb", [CTK_BUNDLE_OCI] = "oci", NULL};
 
-static cJSON *bundle_json(ctk_arena *arena, const ctk_bundle *bundle,
-                          const ctk_bundle_request *request)
+static void add_fields(ctk_arena *arena, cJSON *document, const ctk_bundle *bundle,
+                       const ctk_bundle_request *request)
 {
-    cJSON *document = ctk_json_new_object(arena);
     ctk_json_add_string(document, "folder", request->output);
     ctk_json_add_string(document, "format", format_names[request->format]);
     cJSON_AddBoolToObject(document, "written", bundle->written);
@@ -24,7 +22,7 @@ static cJSON *bundle_json(ctk_arena *arena, const ctk_bundle *bundle,
     }
     ctk_json_add_strings(document, "left_to_board", bundle->left_to_board);
     if (request->format == CTK_BUNDLE_DIRECTORY)
-        return document;
+        return;
     ctk_json_add_string(document, "name", bundle->name);
     ctk_json_add_string(document, "version", bundle->version);
     ctk_json_add_string(document, "location", bundle->location);
@@ -36,7 +34,6 @@ static cJSON *bundle_json(ctk_arena *arena, const ctk_bundle *bundle,
         ctk_json_add_string(document, "digest",
                             ctk_format(arena, "sha256:%s", bundle->image.manifest.digest.hex));
     }
-    return document;
 }
 
 /* Those that come in bulk, and are only counted. */
@@ -96,10 +93,10 @@ static void print_result(ctk_invocation *call, const ctk_bundle_request *request
         call->status = ctk_report_count(&bundle->report, CTK_SEVERITY_ERROR) ? CTK_FAILED : CTK_OK;
         return;
     }
-    if (bundle->written && !ctk_cli_flag(call, "json") && ctk_log_get_level() != CTK_LOG_QUIET)
+    if (bundle->written && ctk_log_get_level() != CTK_LOG_QUIET)
         print_contents(arena, bundle);
-    ctk_cli_print_report(call, &bundle->report, verdict(arena, bundle, request->output),
-                         bundle_json(arena, bundle, request));
+    add_fields(arena, call->result, bundle, request);
+    ctk_cli_print_report(call, &bundle->report, verdict(arena, bundle, request->output));
 }
 
 static bool read_format(ctk_invocation *call, ctk_bundle_request *request, ctk_error *err)
@@ -158,23 +155,17 @@ static bool run(ctk_invocation *call, ctk_error *err)
         .maintainer = ctk_cli_value(call, "maintainer"),
         .base = ctk_cli_value(call, "base"),
         .entrypoint = ctk_cli_value(call, "entrypoint"),
+        .sources = call->sources,
     };
-    if (!request.output || !*request.output) {
-        ctk_fail(err, CTK_USAGE, "bundle needs a directory or a file to write");
-        return ctk_remedy(err, "add -o DIR, or --format deb or oci with -o FILE");
-    }
-    ctk_tree tree;
     ctk_bundle bundle = {0};
     if (!read_format(call, &request, err) || !check_options(call, &request, err) ||
-        !ctk_cli_store_options(call, &request.sources, err) ||
-        !ctk_tree_open(call->arena, call->tree, &tree, err) ||
-        !ctk_check_output(request.output, &tree, call->operands, err) ||
-        !ctk_cli_allow_findings(call, &tree, &bundle.report, err) ||
-        !ctk_bundle_make(call->arena, &tree, &request, &bundle, err))
+        !ctk_check_output(request.output, &call->tree, call->operands, err) ||
+        !ctk_cli_allow_findings(call, &bundle.report, err) ||
+        !ctk_bundle_make(call->arena, &call->tree, &request, &bundle, err))
         return false;
-    if (request.use_board && !tree.target->board_components.count)
+    if (request.use_board && !call->tree.target->board_components.count)
         ctk_warn("--use-board left nothing out: no JetPack has this tree's CUDA %s installed",
-                 tree.target->cuda);
+                 call->tree.target->cuda);
     print_result(call, &request, &bundle);
     if (bundle.written)
         return true;
@@ -208,10 +199,9 @@ const ctk_command ctk_command_bundle = {
     .name = "bundle",
     .usage = "[TREE] FILE|DIR... -o OUT",
     .summary = "ship your files and their libraries as a directory, .deb or image",
-    .takes = CTK_TAKES_JSON | CTK_TAKES_SOURCES,
+    .takes = CTK_TAKES_TREE | CTK_TAKES_JSON | CTK_TAKES_SOURCES | CTK_NEEDS_OUTPUT,
     .options = options,
     .min_operands = 1,
     .max_operands = CTK_ANY_NUMBER,
-    .tree_operand = true,
     .run = run,
 };

@@ -1,5 +1,4 @@
 #include "cli.h"
-#include "ctk/base/log.h"
 #include "ctk/base/names.h"
 #include "ctk/shell/enter.h"
 #include "ctk/store/cache_prune.h"
@@ -64,79 +63,59 @@ static const char *summary_of(ctk_arena *arena, ctk_cache_items items)
                       ctk_human_size(arena, size_of(items)));
 }
 
-static const char *time_text(ctk_arena *arena, time_t when)
+static void add_items(const ctk_invocation *call, const char *key, ctk_cache_items items,
+                      bool shown)
 {
-    char text[32] = "";
-    struct tm parts;
-    if (gmtime_r(&when, &parts))
-        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
-    return ctk_copy(arena, text);
-}
-
-static void add_items(ctk_arena *arena, cJSON *document, const char *key, ctk_cache_items items)
-{
-    cJSON *array = cJSON_AddArrayToObject(document, key);
+    cJSON *array = cJSON_AddArrayToObject(call->result, key);
     CTK_EACH (item, items) {
+        char used[32] = "";
+        struct tm parts;
+        if (gmtime_r(&item->used, &parts))
+            strftime(used, sizeof used, "%Y-%m-%dT%H:%M:%SZ", &parts);
         cJSON *object = ctk_json_append_object(array);
         ctk_json_add_string(object, "kind", item->kind);
         ctk_json_add_string(object, "name", item->name);
         ctk_json_add_string(object, "path", item->path);
         ctk_json_add_u64(object, "size", item->size);
-        ctk_json_add_string(object, "used", time_text(arena, item->used));
+        ctk_json_add_string(object, "used", used);
+        if (shown)
+            ctk_print("%s  %9s  %-9s  %s\n", used, ctk_human_size(call->arena, item->size),
+                      item->kind, item->name);
     }
 }
 
-static void print_items(ctk_arena *arena, ctk_cache_items items)
-{
-    CTK_EACH (item, items)
-        ctk_print("%s  %9s  %-9s  %s\n", time_text(arena, item->used),
-                  ctk_human_size(arena, item->size), item->kind, item->name);
-}
-
-static bool list(ctk_invocation *call, const char *directory, cJSON *json, ctk_error *err)
+static bool list(ctk_invocation *call, const char *directory, ctk_error *err)
 {
     ctk_cache_items items;
     if (ctk_cli_flag(call, "layers"))
         items = ctk_shell_layers(call->arena);
     else if (!ctk_cache_list(call->arena, directory, &items, err))
         return false;
-    if (json) {
-        ctk_json_add_u64(json, "size", size_of(items));
-        add_items(call->arena, json, "items", items);
-        return true;
-    }
-    print_items(call->arena, items);
+    ctk_json_add_u64(call->result, "size", size_of(items));
+    add_items(call, "items", items, true);
     ctk_print("%s, in %s\n", summary_of(call->arena, items), directory);
     return true;
 }
 
-static bool prune(ctk_invocation *call, const char *directory, cJSON *json, ctk_error *err)
+static bool prune(ctk_invocation *call, const char *directory, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
     ctk_prune_options limits = {.dry_run = ctk_cli_flag(call, "dry-run")};
-    if (!read_limit(call, "older-than", age_units, "30d, 12h or 2w", &limits.max_age, err) ||
+    if (!ctk_cli_excludes(call, "max-size", "layers", err) ||
+        !read_limit(call, "older-than", age_units, "30d, 12h or 2w", &limits.max_age, err) ||
         !read_limit(call, "max-size", size_units, "2G, 500M or 1.5GiB", &limits.max_size, err))
         return false;
     if (limits.max_age == UINT64_MAX && limits.max_size == UINT64_MAX)
         limits.max_age = 0;
     ctk_prune_report report;
     const bool layers = ctk_cli_flag(call, "layers");
-    if (layers && limits.max_size != UINT64_MAX) {
-        ctk_fail(err, CTK_USAGE, "--max-size does not apply to layers");
-        return ctk_remedy(err, "leave it out, or use --older-than");
-    }
     if (!(layers ? ctk_shell_prune_layers(arena, &limits, &report, err)
                  : ctk_cache_prune(arena, directory, &limits, &report, err)))
         return false;
-    if (json) {
-        ctk_json_add_u64(json, "freed", size_of(report.removed));
-        ctk_json_add_u64(json, "size", report.size_left);
-        add_items(arena, json, "removed", report.removed);
-        add_items(arena, json, "in_use", report.in_use);
-        return true;
-    }
-    if (limits.dry_run || layers)
-        print_items(arena, report.removed);
+    ctk_json_add_u64(call->result, "freed", size_of(report.removed));
+    ctk_json_add_u64(call->result, "size", report.size_left);
+    add_items(call, "removed", report.removed, limits.dry_run || layers);
+    add_items(call, "in_use", report.in_use, false);
     ctk_print("%s %s; %s is left\n", limits.dry_run ? "Would remove" : "Removed",
               summary_of(arena, report.removed), ctk_human_size(arena, report.size_left));
     if (report.in_use.count)
@@ -157,17 +136,11 @@ static bool run(ctk_invocation *call, ctk_error *err)
     const char *directory = ctk_cli_flag(call, "layers")
                                 ? ctk_shell_layers_directory(call->arena)
                                 : ctk_cache_directory(call->arena, ctk_cli_value(call, "cache"));
-    cJSON *json = ctk_cli_flag(call, "json") ? ctk_json_new_object(call->arena) : NULL;
-    if (json)
-        ctk_json_add_string(json, "dir", directory);
-    if (!ctk_equal(action, "dir")) {
-        if (!(ctk_equal(action, "list") ? list : prune)(call, directory, json, err))
-            return false;
-    } else if (!json) {
+    if (ctk_equal(action, "dir"))
         ctk_print("%s\n", directory);
-    }
-    if (json)
-        ctk_cli_print_json(json);
+    else if (!(ctk_equal(action, "list") ? list : prune)(call, directory, err))
+        return false;
+    ctk_json_add_string(call->result, "dir", directory);
     return true;
 }
 

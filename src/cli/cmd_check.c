@@ -1,33 +1,28 @@
+#include "cli.h"
 #include "ctk/audit/check.h"
-#include "ctk/base/log.h"
 #include "ctk/catalog/releases.h"
-#include "report.h"
 
 static bool run(ctk_invocation *call, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
-    ctk_tree tree;
-    if (!ctk_tree_open(arena, call->tree, &tree, err))
-        return false;
+    ctk_tree tree = call->tree;
     ctk_target target = *tree.target;
     const char *gpu = ctk_cli_value(call, "gpu");
     if (gpu) {
         ctk_strings names;
         if (!ctk_gpu_names(arena, gpu, &names, err))
             return ctk_context(err, "--gpu");
-        target.gpus = (ctk_strings){0};
-        CTK_PUSH(arena, target.gpus, ctk_format(arena, "sm_%u", ctk_gpu_number(names.items[0])));
+        target.gpus = CTK_ARGV(arena, ctk_format(arena, "sm_%u", ctk_gpu_number(names.items[0])));
         tree.target = &target;
     }
     ctk_report report = {.grouped = ctk_log_get_level() != CTK_LOG_VERBOSE};
-    if (!ctk_cli_allow_findings(call, &tree, &report, err) ||
+    if (!ctk_cli_allow_findings(call, &report, err) ||
         !ctk_check(arena, &tree, call->operands, &report, err))
         return false;
     ctk_cli_print_report(call, &report,
                          ctk_format(arena, "ok for %s, %s, %s", target.arch,
                                     target.os ? target.os : "its own OS",
-                                    ctk_join(arena, target.gpus, " ")),
-                         NULL);
+                                    ctk_join(arena, target.gpus, " ")));
     return true;
 }
 
@@ -44,10 +39,9 @@ const ctk_command ctk_command_check = {
     .name = "check",
     .usage = "[TREE] FILE|DIR...",
     .summary = "check that binaries will load and launch on the target",
-    .takes = CTK_TAKES_JSON,
+    .takes = CTK_TAKES_TREE | CTK_TAKES_JSON,
     .options = options,
     .min_operands = 1,
     .max_operands = CTK_ANY_NUMBER,
-    .tree_operand = true,
     .run = run,
 };

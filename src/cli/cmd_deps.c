@@ -1,69 +1,31 @@
-#include "ctk/base/log.h"
+#include "cli.h"
 #include "ctk/base/names.h"
 #include "ctk/deps/deps.h"
 #include "ctk/deps/ros_packages.h"
-#include "request.h"
-
-static void print_json(ctk_arena *arena, const ctk_deps *deps)
-{
-    cJSON *document = ctk_json_new_object(arena);
-    ctk_json_add_strings(document, "build", deps->build);
-    ctk_json_add_strings(document, "run", deps->run);
-    ctk_json_add_strings(document, "static", deps->linked_statically);
-    cJSON *uses = ctk_must(cJSON_AddArrayToObject(document, "uses"));
-    CTK_EACH (use, deps->uses) {
-        cJSON *item = ctk_json_append_object(uses);
-        ctk_json_add_string(item, "component", use->component);
-        ctk_json_add_string(item, "file", use->file);
-        ctk_json_add_u64(item, "line", use->line);
-        ctk_json_add_string(item, "text", use->text);
-    }
-    ctk_cli_print_json(document);
-}
-
-static void print_list(ctk_arena *arena, const char *label, ctk_strings names)
-{
-    ctk_print("%s:%s%s\n", label, names.count ? " " : "", ctk_join(arena, names, ","));
-}
-
-static void print_packages_json(ctk_arena *arena, const ctk_ros_packages *found)
-{
-    cJSON *document = ctk_json_new_object(arena);
-    ctk_json_add_strings(document, "packages", found->packages);
-    ctk_json_add_strings(document, "workspace", found->workspace.packages);
-    cJSON *unmapped = ctk_must(cJSON_AddArrayToObject(document, "unmapped"));
-    CTK_EACH (entry, found->unmapped) {
-        cJSON *item = ctk_json_append_object(unmapped);
-        ctk_json_add_string(item, "key", entry->key.name);
-        ctk_json_add_string(item, "file", entry->key.file);
-        ctk_json_add_u64(item, "line", entry->key.line);
-        ctk_json_add_string(item, "cause", entry->cause);
-    }
-    ctk_cli_print_json(document);
-}
 
 static bool list_packages(const ctk_invocation *call, ctk_error *err)
 {
     ctk_task task;
     ctk_ros_packages found;
-    if (!ctk_cli_open_task(call, NULL, &task, err))
-        return false;
-    if ((task.specs.count > 1 && !task.project) || ctk_cli_flag(call, "lock")) {
-        ctk_fail(err, CTK_USAGE, "`deps --only packages` lists the packages for one profile");
-        return ctk_remedy(err, "give one --profile or --target, or none in a project");
-    }
-    if (!ctk_ros_packages_find(&task.catalog, task.specs.items, call->operands,
+    if (!ctk_cli_open_profile(call, &task, err) ||
+        !ctk_ros_packages_find(&task.catalog, task.specs.items, call->operands,
                                ctk_cli_values(call, "rosdep"), &found, err))
         return false;
     if (!found.workspace.files)
         ctk_warn("found no package.xml to read");
-    CTK_EACH (entry, found.unmapped)
+    ctk_json_add_strings(call->result, "packages", found.packages);
+    ctk_json_add_strings(call->result, "workspace", found.workspace.packages);
+    cJSON *unmapped = cJSON_AddArrayToObject(call->result, "unmapped");
+    CTK_EACH (entry, found.unmapped) {
+        cJSON *item = ctk_json_append_object(unmapped);
+        ctk_json_add_string(item, "key", entry->key.name);
+        ctk_json_add_string(item, "file", entry->key.file);
+        ctk_json_add_u64(item, "line", entry->key.line);
+        ctk_json_add_string(item, "cause", entry->cause);
         ctk_warn("%s:%u: no package for the key '%s': %s", entry->key.file, entry->key.line,
                  entry->key.name, entry->cause);
-    if (ctk_cli_flag(call, "json"))
-        print_packages_json(call->arena, &found);
-    else
-        ctk_print("%s\n", ctk_join(call->arena, found.packages, ","));
+    }
+    ctk_print("%s\n", ctk_join(call->arena, found.packages, ","));
     if (!found.unresolved)
         return true;
     ctk_fail(err, found.lacks_source ? CTK_UNREACHABLE : CTK_FAILED,
@@ -71,6 +33,16 @@ static bool list_packages(const ctk_invocation *call, ctk_error *err)
              found.unresolved);
     return ctk_remedy(err, "add a key's source to the workspace, or give it a rule in a file for "
                            "--rosdep; `KEY: {'*': []}` skips it");
+}
+
+static void add_list(const ctk_invocation *call, const char *label, ctk_strings names)
+{
+    const char *only = ctk_cli_value(call, "only");
+    ctk_json_add_strings(call->result, label, names);
+    if (!only)
+        ctk_print("%s:%s", label, names.count ? " " : "");
+    if (!only || ctk_equal(only, label))
+        ctk_print("%s\n", ctk_join(call->arena, names, ","));
 }
 
 static bool run(ctk_invocation *call, ctk_error *err)
@@ -91,19 +63,21 @@ static bool run(ctk_invocation *call, ctk_error *err)
         return false;
     if (!deps.files)
         ctk_warn("found no source, build file or binary to read");
-    CTK_EACH (use, deps.uses)
-        ctk_debug("%s%s: %s: %s", use->file, use->line ? ctk_format(arena, ":%u", use->line) : "",
-                  use->component, use->text);
     if (deps.linked_statically.count)
         ctk_note("assemble with --static, for the static libraries of %s",
                  ctk_join(arena, deps.linked_statically, ", "));
-    if (ctk_cli_flag(call, "json")) {
-        print_json(arena, &deps);
-    } else if (only) {
-        ctk_print("%s\n", ctk_join(arena, ctk_equal(only, "run") ? deps.run : deps.build, ","));
-    } else {
-        print_list(arena, "build", deps.build);
-        print_list(arena, "run", deps.run);
+    add_list(call, "build", deps.build);
+    add_list(call, "run", deps.run);
+    ctk_json_add_strings(call->result, "static", deps.linked_statically);
+    cJSON *uses = cJSON_AddArrayToObject(call->result, "uses");
+    CTK_EACH (use, deps.uses) {
+        cJSON *item = ctk_json_append_object(uses);
+        ctk_json_add_string(item, "component", use->component);
+        ctk_json_add_string(item, "file", use->file);
+        ctk_json_add_u64(item, "line", use->line);
+        ctk_json_add_string(item, "text", use->text);
+        ctk_debug("%s%s: %s: %s", use->file, use->line ? ctk_format(arena, ":%u", use->line) : "",
+                  use->component, use->text);
     }
     return true;
 }

@@ -1,33 +1,18 @@
 #include "cli.h"
-#include "ctk/base/log.h"
 #include "ctk/doctor/doctor.h"
 
 static const char *const health_names[] = {
     [CTK_HEALTH_OK] = "ok", [CTK_HEALTH_WARNING] = "warning", [CTK_HEALTH_ERROR] = "error"};
 
-static void print_json(ctk_invocation *call, ctk_diagnoses results)
+static void report(const ctk_diagnosis *result, cJSON *check)
 {
-    cJSON *document = ctk_json_new_object(call->arena);
-    cJSON_AddBoolToObject(document, "ok", call->status == 0);
-    cJSON *checks = ctk_must(cJSON_AddArrayToObject(document, "checks"));
-    CTK_EACH (result, results) {
-        cJSON *check = ctk_json_append_object(checks);
-        ctk_json_add_string(check, "name", result->name);
-        ctk_json_add_string(check, "status", health_names[result->health]);
-        ctk_json_add_string(check, "detail", result->text.cause);
-        ctk_json_add_string(check, "remedy", *result->text.remedy ? result->text.remedy : NULL);
-    }
-    ctk_cli_print_json(document);
-}
-
-static void print_text(const ctk_invocation *call, ctk_diagnoses results)
-{
-    CTK_EACH (result, results) {
-        ctk_print("%-8s %s: %s\n", health_names[result->health], result->name, result->text.cause);
-        if (*result->text.remedy)
-            ctk_print("%-8s remedy: %s\n", "", result->text.remedy);
-    }
-    ctk_print("\nThis machine %s build in a tree's shell.\n", call->status ? "cannot yet" : "can");
+    ctk_json_add_string(check, "name", result->name);
+    ctk_json_add_string(check, "status", health_names[result->health]);
+    ctk_json_add_string(check, "detail", result->text.cause);
+    ctk_json_add_string(check, "remedy", *result->text.remedy ? result->text.remedy : NULL);
+    ctk_print("%-8s %s: %s\n", health_names[result->health], result->name, result->text.cause);
+    if (*result->text.remedy)
+        ctk_print("%-8s remedy: %s\n", "", result->text.remedy);
 }
 
 static bool run(ctk_invocation *call, ctk_error *err)
@@ -39,18 +24,18 @@ static bool run(ctk_invocation *call, ctk_error *err)
         ctk_info("Installed and loaded %s", profile);
         return true;
     }
-    ctk_store_options sources;
     ctk_store *store;
     ctk_diagnoses results = {0};
-    if (!ctk_cli_store_options(call, &sources, err) || !ctk_cli_open_store(call, &store, err) ||
-        !ctk_doctor(call->arena, &sources, &results, err))
+    if (!ctk_store_open(call->arena, &call->sources, &store, err) ||
+        !ctk_doctor(call->arena, &call->sources, &results, err))
         return false;
-    CTK_EACH (result, results)
+    cJSON *checks = cJSON_AddArrayToObject(call->result, "checks");
+    CTK_EACH (result, results) {
         call->status |= result->health == CTK_HEALTH_ERROR;
-    if (ctk_cli_flag(call, "json"))
-        print_json(call, results);
-    else
-        print_text(call, results);
+        report(result, ctk_json_append_object(checks));
+    }
+    cJSON_AddBoolToObject(call->result, "ok", call->status == 0);
+    ctk_print("\nThis machine %s build in a tree's shell.\n", call->status ? "cannot yet" : "can");
     return true;
 }
 

@@ -54,31 +54,22 @@ static bool choose_shell(const ctk_invocation *call, const shell **chosen, ctk_e
     return ctk_remedy(err, "give --shell sh, fish or csh, or use --json or `ctk-sysroot exec`");
 }
 
-static void print_json(ctk_arena *arena, ctk_variables variables)
-{
-    cJSON *document = ctk_json_new_object(arena);
-    CTK_EACH (variable, variables)
-        ctk_json_add_string(document, variable->name, ctk_variable_applied(arena, variable));
-    ctk_cli_print_json(document);
-}
-
 static bool run(ctk_invocation *call, ctk_error *err)
 {
     const shell *syntax;
-    ctk_tree tree;
     ctk_variables variables;
-    if (!choose_shell(call, &syntax, err) || !ctk_tree_open(call->arena, call->tree, &tree, err) ||
-        !ctk_tree_environment(call->arena, &tree, &variables, err))
+    if (!choose_shell(call, &syntax, err) ||
+        !ctk_tree_environment(call->arena, &call->tree, &variables, err))
         return false;
-    if (ctk_cli_flag(call, "json")) {
-        print_json(call->arena, variables);
-        return true;
-    }
     /* Not ctk_print, which would rewrite odd bytes of the path. csh's eval joins the lines. */
     CTK_EACH (variable, variables)
-        printf("%s %s%s%s%s;\n", syntax->command, variable->name, syntax->separator,
-               syntax->quote(call->arena, variable->value),
-               variable->prepend ? syntax->rest_of_path : "");
+        if (ctk_cli_flag(call, "json"))
+            ctk_json_add_string(call->result, variable->name,
+                                ctk_variable_applied(call->arena, variable));
+        else
+            printf("%s %s%s%s%s;\n", syntax->command, variable->name, syntax->separator,
+                   syntax->quote(call->arena, variable->value),
+                   variable->prepend ? syntax->rest_of_path : "");
     return true;
 }
 
@@ -86,8 +77,7 @@ const ctk_command ctk_command_env = {
     .name = "env",
     .usage = "[TREE] [--shell NAME]",
     .summary = "print a tree's environment variables, for eval",
-    .takes = CTK_TAKES_JSON,
+    .takes = CTK_TAKES_TREE | CTK_TAKES_JSON,
     .options = options,
-    .tree_operand = true,
     .run = run,
 };

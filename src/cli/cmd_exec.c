@@ -1,15 +1,9 @@
 #include "cli.h"
 #include "ctk/audit/host_files.h"
-#include "ctk/base/log.h"
-#include "ctk/base/path.h"
+#include "ctk/base/fs.h"
 #include "ctk/base/process.h"
 #include "ctk/base/watch.h"
 #include "ctk/tree/environment.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* As a shell has them. */
 enum {
@@ -87,10 +81,9 @@ static bool check_results(const ctk_invocation *call, const ctk_target *target,
 static bool run(ctk_invocation *call, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
-    ctk_tree tree;
+    const ctk_target *target = call->tree.target;
     ctk_variables variables;
-    if (!ctk_tree_open(arena, call->tree, &tree, err) ||
-        !ctk_tree_environment(arena, &tree, &variables, err))
+    if (!ctk_tree_environment(arena, &call->tree, &variables, err))
         return false;
     ctk_process process = {.argv = call->program};
     CTK_EACH (variable, variables)
@@ -99,10 +92,10 @@ static bool run(ctk_invocation *call, ctk_error *err)
     /* Files get their times from the coarse clock. */
     struct timespec start;
     clock_gettime(CLOCK_REALTIME_COARSE, &start);
-    if (!ctk_equal(tree.target->arch, tree.target->host) && ctk_watch_child(&call->status)) {
+    if (!ctk_equal(target->arch, target->host) && ctk_watch_child(&call->status)) {
         const ctk_host_files files =
-            ctk_find_host_files(arena, &tree, build_directories(arena, call->program), start);
-        const bool is_right = check_results(call, tree.target, files, err);
+            ctk_find_host_files(arena, &call->tree, build_directories(arena, call->program), start);
+        const bool is_right = check_results(call, target, files, err);
         /* A command that failed keeps its own status. */
         if (!is_right && call->status)
             ctk_log_error(err);
@@ -118,8 +111,7 @@ const ctk_command ctk_command_exec = {
     .name = "exec",
     .usage = "[TREE] [--host-tools] -- COMMAND [ARG...]",
     .summary = "run a host command in a tree's cross-compilation environment",
-    .takes = CTK_TAKES_PROGRAM,
+    .takes = CTK_TAKES_TREE | CTK_TAKES_PROGRAM,
     .options = options,
-    .tree_operand = true,
     .run = run,
 };

@@ -1,5 +1,4 @@
 #include "cli.h"
-#include "ctk/base/log.h"
 #include "ctk/image/tree_image.h"
 #include "ctk/shell/enter.h"
 
@@ -29,9 +28,8 @@ static const char *digest_of(ctk_arena *arena, const ctk_image_blob *blob)
     return ctk_format(arena, "sha256:%s", blob->digest.hex);
 }
 
-static void print_json(ctk_arena *arena, const char *file, const ctk_image *image)
+static void add_fields(ctk_arena *arena, cJSON *report, const char *file, const ctk_image *image)
 {
-    cJSON *report = ctk_json_new_object(arena);
     ctk_json_add_string(report, "file", file);
     ctk_json_add_u64(report, "size", image->size);
     ctk_json_add_string(report, "tag", image->tag);
@@ -45,7 +43,6 @@ static void print_json(ctk_arena *arena, const char *file, const ctk_image *imag
         ctk_json_add_string(entry, "digest", digest_of(arena, layer));
         ctk_json_add_u64(entry, "size", layer->size);
     }
-    ctk_cli_print_json(report);
 }
 
 static void summarize(ctk_arena *arena, const ctk_tree *tree, const ctk_image *image)
@@ -67,10 +64,6 @@ static bool run(ctk_invocation *call, ctk_error *err)
         .base = ctk_cli_value(call, "base"),
         .tag = ctk_cli_value(call, "tag"),
     };
-    if (!wanted.output) {
-        ctk_fail(err, CTK_USAGE, "`image` needs a file to write");
-        return ctk_remedy(err, "add -o FILE.tar");
-    }
     bool streamed = is_standard_output(wanted.output);
     if (streamed && ctk_cli_flag(call, "json")) {
         ctk_fail(err, CTK_USAGE, "the image and --json cannot both go to standard output");
@@ -79,28 +72,18 @@ static bool run(ctk_invocation *call, ctk_error *err)
     if (streamed)
         wanted.output = "-";
     bool shell = ctk_cli_flag(call, "shell");
-    if (shell && wanted.base) {
-        ctk_fail(err, CTK_USAGE, "the shell is a whole root file system, so it takes no --base");
-        return ctk_remedy(
-            err, "add what you need with --package, or use the image as the base of your own");
-    }
     const ctk_image_kind kind = ctk_cli_flag(call, "layer") ? CTK_IMAGE_OF_SHELL_AND_LAYER
                                 : shell                     ? CTK_IMAGE_OF_SHELL
                                                             : CTK_IMAGE_OF_TOOLKIT;
-    if (!shell && kind != CTK_IMAGE_OF_TOOLKIT) {
-        ctk_fail(err, CTK_USAGE, "--layer is for the image of the shell");
-        return ctk_remedy(err, "add --shell");
-    }
-    ctk_tree tree;
     ctk_image image;
-    if (!ctk_tree_open(call->arena, call->tree, &tree, err) ||
-        (shell && !ctk_shell_require(&tree, err)) ||
-        !ctk_tree_image_write(call->arena, &tree, kind, &wanted, &image, err))
+    if (!ctk_cli_excludes(call, "base", "shell", err) ||
+        !ctk_cli_needs(call, "layer", "shell", err) ||
+        (shell && !ctk_shell_require(&call->tree, err)) ||
+        !ctk_tree_image_write(call->arena, &call->tree, kind, &wanted, &image, err))
         return false;
-    summarize(call->arena, &tree, &image);
-    if (ctk_cli_flag(call, "json"))
-        print_json(call->arena, wanted.output, &image);
-    else if (!streamed)
+    summarize(call->arena, &call->tree, &image);
+    add_fields(call->arena, call->result, wanted.output, &image);
+    if (!streamed)
         ctk_print("%s\n", digest_of(call->arena, &image.manifest));
     return true;
 }
@@ -109,8 +92,7 @@ const ctk_command ctk_command_image = {
     .name = "image",
     .usage = "[TREE] -o FILE.tar",
     .summary = "write a tree as an OCI image, and print its digest",
-    .takes = CTK_TAKES_JSON,
+    .takes = CTK_TAKES_TREE | CTK_TAKES_JSON | CTK_NEEDS_OUTPUT,
     .options = options,
-    .tree_operand = true,
     .run = run,
 };

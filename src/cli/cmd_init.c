@@ -1,4 +1,4 @@
-#include "ctk/base/log.h"
+#include "cli.h"
 #include "ctk/base/names.h"
 #include "ctk/base/output_file.h"
 #include "ctk/base/path.h"
@@ -7,7 +7,6 @@
 #include "ctk/deps/ros_workspace.h"
 #include "ctk/run/board.h"
 #include "ctk/run/probe.h"
-#include "request.h"
 
 static void set_member(cJSON *document, const cJSON *member)
 {
@@ -19,11 +18,9 @@ static bool start_from_board(const ctk_invocation *call, cJSON **document, ctk_e
 {
     ctk_board *board;
     ctk_match match;
-    if (ctk_cli_flag(call, "profile") || ctk_cli_flag(call, "target")) {
-        ctk_fail(err, CTK_USAGE, "--ssh takes the profile from the board");
-        return ctk_remedy(err, "leave out --profile and --target");
-    }
-    if (!ctk_board_connect(call->arena, ctk_cli_value(call, "ssh"), &board, err) ||
+    if (!ctk_cli_excludes(call, "ssh", "profile", err) ||
+        !ctk_cli_excludes(call, "ssh", "target", err) ||
+        !ctk_board_connect(call->arena, ctk_cli_value(call, "ssh"), &board, err) ||
         !ctk_probe_match(call->arena, &board->machine, "board", &match, err))
         return false;
     CTK_EACH (warning, match.warnings)
@@ -224,8 +221,8 @@ static bool run(ctk_invocation *call, ctk_error *err)
     ctk_arena *arena = call->arena;
     const char *directory = ctk_absolute_path(arena, ".");
     cJSON *document;
-    ctk_task_options options;
-    if (!check_call(call, err) || !ctk_cli_task_options(call, &options, err) ||
+    const ctk_task_options options = ctk_cli_task_options(call);
+    if (!check_call(call, err) ||
         !(ctk_cli_flag(call, "ssh")
               ? start_from_board(call, &document, err)
               : start_from_profile(arena, &options.request, directory, &document, err)))
@@ -245,11 +242,9 @@ static bool run(ctk_invocation *call, ctk_error *err)
     if (project.profile.l4t && !ctk_names_have(project.profile.with, "stock"))
         ctk_info("A project written on the board may also need `ctk-sysroot add stock`: the "
                  "development packages of a freshly flashed board (about 300 MB)");
-    if (ctk_cli_flag(call, "json"))
-        ctk_cli_print_json(document);
-    else if (!ctk_cli_flag(call, "quiet"))
-        ctk_print("Wrote %s:\n%sNext, to write the lockfile and make the tree %s:\n  ctk-sysroot\n",
-                  project.file, text.data, project.boards.items->tree);
+    call->result = document;
+    ctk_print("Wrote %s:\n%sNext, to write the lockfile and make the tree %s:\n  ctk-sysroot\n",
+              project.file, text.data, project.boards.items->tree);
     return true;
 }
 
@@ -262,7 +257,7 @@ const ctk_command ctk_command_init = {
     .name = "init",
     .usage = "[REQUEST] [--ssh DEST]",
     .summary = "start a project: write the request to ctk-sysroot.json",
-    .takes = CTK_TAKES_REQUEST | CTK_TAKES_JSON,
+    .takes = CTK_TAKES_REQUEST | CTK_TAKES_JSON | CTK_ONLY_REPORTS,
     .options = options,
     .run = run,
 };

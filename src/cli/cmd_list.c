@@ -1,10 +1,9 @@
-#include "ctk/base/log.h"
+#include "cli.h"
 #include "ctk/base/names.h"
 #include "ctk/catalog/data.h"
 #include "ctk/catalog/manifest.h"
 #include "ctk/catalog/profile.h"
 #include "ctk/plan/plan.h"
-#include "request.h"
 
 /* Each topic fills ROWS, which print as JSON or as a table of its columns. */
 typedef struct {
@@ -82,7 +81,7 @@ static bool fill_systems(const ctk_invocation *call, cJSON *rows, ctk_error *err
 static bool fill_releases(const ctk_invocation *call, cJSON *rows, ctk_error *err)
 {
     ctk_store *store;
-    if (!ctk_cli_open_store(call, &store, err))
+    if (!ctk_store_open(call->arena, &call->sources, &store, err))
         return false;
     ctk_catalog catalog = ctk_catalog_open(call->arena, store);
     ctk_strings labels = ctk_release_labels(call->arena, catalog.releases);
@@ -111,12 +110,8 @@ static bool fill_packages(const ctk_invocation *call, cJSON *rows, ctk_error *er
 {
     ctk_task task;
     ctk_listed_packages found = {0};
-    if (!ctk_cli_open_task(call, NULL, &task, err))
+    if (!ctk_cli_open_profile(call, &task, err))
         return false;
-    if ((task.specs.count > 1 && !task.project) || ctk_cli_flag(call, "lock")) {
-        ctk_fail(err, CTK_USAGE, "`list packages` searches the indexes of one profile");
-        return ctk_remedy(err, "give one --profile or --target, or none in a project");
-    }
     bool searched;
     do {
         /* A copy, so that another try starts without the indexes that this one read. */
@@ -199,14 +194,10 @@ static bool check_call(const ctk_invocation *call, const topic *t, ctk_error *er
 
 static bool print_topic(const ctk_invocation *call, const topic *t, ctk_error *err)
 {
-    cJSON *document = ctk_json_new_object(call->arena);
-    cJSON *rows = cJSON_AddArrayToObject(document, t->name);
+    cJSON *rows = ctk_json_own(call->arena, cJSON_CreateArray());
     if (!check_call(call, t, err) || !t->fill(call, rows, err))
         return false;
-    if (ctk_cli_flag(call, "json")) {
-        ctk_cli_print_json(document);
-        return true;
-    }
+    cJSON_AddItemReferenceToObject(call->result, t->name, rows);
     print_table(call->arena, rows, ctk_split(call->arena, t->columns, " "));
     return true;
 }

@@ -1,8 +1,6 @@
+#include "cli.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/log.h"
 #include "ctk/base/output_file.h"
-#include "ctk/tree/tree.h"
-#include "request.h"
 
 static bool check(ctk_invocation *call, ctk_error *err)
 {
@@ -11,7 +9,7 @@ static bool check(ctk_invocation *call, ctk_error *err)
     file = file ? file : ctk_cli_value(call, "lock");
     ctk_lock locked;
     ctk_task task;
-    if (!ctk_cli_open_task(call, NULL, &task, err))
+    if (!ctk_task_open(call->arena, ctk_cli_task_options(call), &task, err))
         return false;
     file = file ? file : task.project ? task.project->lock_file : CTK_LOCK_FILE;
     task.options.refresh = true;
@@ -25,22 +23,15 @@ static bool check(ctk_invocation *call, ctk_error *err)
         return false;
     ctk_strings differences = ctk_lock_differences(call->arena, &locked, &task.lock);
     call->status = differences.count ? CTK_FAILED : CTK_OK;
-    if (ctk_cli_flag(call, "json")) {
-        cJSON *document = ctk_json_new_object(call->arena);
-        cJSON_AddBoolToObject(document, "matches", !differences.count);
-        ctk_json_add_strings(document, "differences", differences);
-        ctk_cli_print_json(document);
-    } else if (differences.count && task.project) {
-        ctk_print(
-            "%s no longer matches the request:\n  %s\nTo update it, run `ctk-sysroot --refresh`.\n",
-            file, ctk_join(call->arena, differences, "\n  "));
-    } else if (differences.count) {
-        ctk_print("%s no longer matches the request:\n  %s\nTo update it, run `ctk-sysroot lock` "
-                  "with -o and without --check.\n",
-                  file, ctk_join(call->arena, differences, "\n  "));
-    } else {
+    cJSON_AddBoolToObject(call->result, "matches", !differences.count);
+    ctk_json_add_strings(call->result, "differences", differences);
+    if (differences.count)
+        ctk_print("%s no longer matches the request:\n  %s\nTo update it, run %s.\n", file,
+                  ctk_join(call->arena, differences, "\n  "),
+                  task.project ? "`ctk-sysroot --refresh`"
+                               : "`ctk-sysroot lock` with -o and without --check");
+    else
         ctk_print("%s matches the request\n", file);
-    }
     return true;
 }
 
@@ -53,7 +44,7 @@ static bool run(ctk_invocation *call, ctk_error *err)
         return ctk_remedy(err, "write the lockfile with -o FILE, or compare one with --check FILE");
     }
     ctk_task task;
-    if (!ctk_cli_plan(call, &task, err))
+    if (!ctk_cli_open_task(call, &task, err) || !ctk_task_plan(&task, err))
         return false;
     const char *file = ctk_cli_value(call, "output");
     const char *text =

@@ -1,24 +1,19 @@
+#include "cli.h"
 #include "ctk/assemble/assemble.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/log.h"
 #include "ctk/base/quote.h"
 #include "ctk/catalog/shell_rules.h"
 #include "ctk/plan/host_programs.h"
 #include "ctk/shell/qemu.h"
 #include "ctk/tree/output.h"
-#include "request.h"
 
 static bool run(ctk_invocation *call, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
     const char *directory = ctk_cli_value(call, "output");
-    if (!directory) {
-        ctk_fail(err, CTK_USAGE, "`mirror` needs a directory to write");
-        return ctk_remedy(err, "add -o DIR");
-    }
     ctk_task task;
     ctk_blobs blobs = {0};
-    if (!ctk_cli_plan(call, &task, err))
+    if (!ctk_cli_open_task(call, &task, err) || !ctk_task_plan(&task, err))
         return false;
     CTK_EACH (target, task.lock.targets) {
         if (!ctk_target_blobs(arena, target, &blobs, err))
@@ -34,16 +29,11 @@ static bool run(ctk_invocation *call, ctk_error *err)
         return false;
     size_t count = ctk_lock_archives(arena, &task.lock).count;
     uint64_t size = ctk_lock_download_size(&task.lock);
-    if (ctk_cli_flag(call, "json")) {
-        cJSON *document = ctk_json_new_object(arena);
-        ctk_json_add_string(document, "path", ctk_absolute_path(arena, directory));
-        ctk_json_add_u64(document, "archives", count);
-        ctk_json_add_u64(document, "size", size);
-        ctk_cli_print_json(document);
-    } else if (!ctk_cli_flag(call, "quiet")) {
-        ctk_print("%s has the request's %zu archives (%s). Use it with --mirror %s\n", directory,
-                  count, ctk_human_size(arena, size), ctk_quote_shell(arena, directory));
-    }
+    ctk_json_add_string(call->result, "path", ctk_absolute_path(arena, directory));
+    ctk_json_add_u64(call->result, "archives", count);
+    ctk_json_add_u64(call->result, "size", size);
+    ctk_print("%s has the request's %zu archives (%s). Use it with --mirror %s\n", directory, count,
+              ctk_human_size(arena, size), ctk_quote_shell(arena, directory));
     return true;
 }
 
@@ -56,7 +46,7 @@ const ctk_command ctk_command_mirror = {
     .name = "mirror",
     .usage = "[REQUEST] -o DIR",
     .summary = "download everything a request needs into a mirror directory",
-    .takes = CTK_TAKES_REQUEST | CTK_TAKES_JSON,
+    .takes = CTK_TAKES_REQUEST | CTK_TAKES_JSON | CTK_NEEDS_OUTPUT | CTK_ONLY_REPORTS,
     .options = options,
     .run = run,
 };

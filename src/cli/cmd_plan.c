@@ -1,5 +1,4 @@
-#include "ctk/base/log.h"
-#include "request.h"
+#include "cli.h"
 
 /* CUDA first, then the compiler, then the sysroot. */
 static int group_of(const ctk_archive *archive)
@@ -25,46 +24,37 @@ static void print_group(ctk_arena *arena, const ctk_target *target, int group, i
                       ctk_human_size(arena, archive->size), archive->why ? archive->why : "");
 }
 
-static void print_text(ctk_arena *arena, const ctk_lock *lock)
+static void print_target(ctk_arena *arena, const ctk_target *target)
 {
-    CTK_EACH (target, lock->targets) {
-        size_t width = 0;
-        CTK_EACH (archive, target->archives)
-            width = strlen(archive->name) > width ? strlen(archive->name) : width;
-        ctk_print("%s\n", ctk_cli_describe_target(arena, target));
-        for (int group = 0; group < 3; group++)
-            print_group(arena, target, group, (int)width);
-        if (target->overlays.count)
-            ctk_print("\nHeader overlays: %s\n", ctk_join(arena, target->overlays, ", "));
-        ctk_print("\n");
-    }
-    ctk_print("Total download: %s in %zu archives\n",
-              ctk_human_size(arena, ctk_lock_download_size(lock)),
-              ctk_lock_archives(arena, lock).count);
-}
-
-static void print_json(ctk_arena *arena, const ctk_lock *lock)
-{
-    cJSON *document = ctk_lock_json(arena, lock);
-    ctk_archives archives = ctk_lock_archives(arena, lock);
-    cJSON *entry = ctk_json_get(document, "archives")->child;
-    CTK_EACH (archive, archives) {
-        ctk_json_add_string(entry, "why", archive->why);
-        entry = entry->next;
-    }
-    ctk_json_add_u64(document, "download_size", ctk_lock_download_size(lock));
-    ctk_cli_print_json(document);
+    size_t width = 0;
+    CTK_EACH (archive, target->archives)
+        width = strlen(archive->name) > width ? strlen(archive->name) : width;
+    ctk_print("%s\n", ctk_cli_describe_target(arena, target));
+    for (int group = 0; group < 3; group++)
+        print_group(arena, target, group, (int)width);
+    if (target->overlays.count)
+        ctk_print("\nHeader overlays: %s\n", ctk_join(arena, target->overlays, ", "));
+    ctk_print("\n");
 }
 
 static bool run(ctk_invocation *call, ctk_error *err)
 {
     ctk_task task;
-    if (!ctk_cli_plan(call, &task, err))
+    if (!ctk_cli_open_task(call, &task, err) || !ctk_task_plan(&task, err))
         return false;
-    if (ctk_cli_flag(call, "json"))
-        print_json(call->arena, &task.lock);
-    else
-        print_text(call->arena, &task.lock);
+    const ctk_archives archives = ctk_lock_archives(call->arena, &task.lock);
+    const uint64_t size = ctk_lock_download_size(&task.lock);
+    call->result = ctk_lock_json(call->arena, &task.lock);
+    cJSON *entry = ctk_json_get(call->result, "archives")->child;
+    CTK_EACH (archive, archives) {
+        ctk_json_add_string(entry, "why", archive->why);
+        entry = entry->next;
+    }
+    ctk_json_add_u64(call->result, "download_size", size);
+    CTK_EACH (target, task.lock.targets)
+        print_target(call->arena, target);
+    ctk_print("Total download: %s in %zu archives\n", ctk_human_size(call->arena, size),
+              archives.count);
     return true;
 }
 

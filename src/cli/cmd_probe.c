@@ -1,5 +1,4 @@
 #include "cli.h"
-#include "ctk/base/log.h"
 #include "ctk/base/output_file.h"
 #include "ctk/base/path.h"
 #include "ctk/base/quote.h"
@@ -20,23 +19,22 @@ static const char *profile_name(ctk_arena *arena, const char *file)
     return *name ? name : "board";
 }
 
-static void print_fact(const char *label, const char *value)
+static void report(const ctk_invocation *call, const ctk_machine *machine, const ctk_match *match,
+                   const char *file)
 {
-    ctk_print("%-8s %s\n", label, value && *value ? value : "none found");
-}
-
-static void print_text(ctk_arena *arena, const ctk_machine *machine, const ctk_match *match,
-                       const char *file)
-{
-    if (machine->model)
-        print_fact("model", machine->model);
-    print_fact("machine", machine->arch);
-    print_fact("system", machine->os);
-    print_fact("glibc", machine->glibc);
-    print_fact("L4T", machine->l4t);
-    print_fact("GPU", ctk_join(arena, machine->gpus, ", "));
-    if (machine->driver)
-        print_fact("driver", machine->driver);
+    ctk_arena *arena = call->arena;
+    ctk_cli_field(call, "model", machine->model);
+    ctk_cli_field(call, "arch", machine->arch);
+    ctk_cli_field(call, "OS", machine->os);
+    ctk_cli_field(call, "glibc", machine->glibc);
+    ctk_cli_field(call, "L4T", machine->l4t);
+    ctk_cli_field(call, "SoC", machine->soc);
+    ctk_cli_list_field(call, "GPUs", machine->gpus);
+    ctk_cli_field(call, "driver", machine->driver);
+    ctk_json_add_string(call->result, "profile", match->builtin);
+    cJSON_AddBoolToObject(call->result, "exact", match->exact);
+    ctk_json_add_string(call->result, "written", file);
+    ctk_json_add_strings(call->result, "warnings", match->warnings);
     ctk_print("\nThe %s profile is %s.\n", match->exact ? "matching" : "nearest", match->builtin);
     if (file)
         ctk_print("Wrote %s. Next:\n  ctk-sysroot --profile %s\n", file,
@@ -45,17 +43,6 @@ static void print_text(ctk_arena *arena, const ctk_machine *machine, const ctk_m
         ctk_print("Next:\n  ctk-sysroot --profile %s\n", match->builtin);
     else
         ctk_print("Add -o FILE to write one for this board.\n");
-}
-
-static void print_json(ctk_arena *arena, const ctk_machine *machine, const ctk_match *match,
-                       const char *file)
-{
-    cJSON *document = ctk_json_own(arena, ctk_machine_json(machine));
-    ctk_json_add_string(document, "profile", match->builtin);
-    cJSON_AddBoolToObject(document, "exact", match->exact);
-    ctk_json_add_string(document, "written", file);
-    ctk_json_add_strings(document, "warnings", match->warnings);
-    ctk_cli_print_json(document);
 }
 
 static bool run(ctk_invocation *call, ctk_error *err)
@@ -73,7 +60,7 @@ static bool run(ctk_invocation *call, ctk_error *err)
     const ctk_bytes text = ctk_bytes_of(ctk_json_text(arena, match.document));
     if (file && !ctk_output_file_write(file, text, err))
         return false;
-    (ctk_cli_flag(call, "json") ? print_json : print_text)(arena, &board->machine, &match, file);
+    report(call, &board->machine, &match, file);
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "cli.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/log.h"
 #include "ctk/run/run.h"
 #include "ctk/run/workspace.h"
 
@@ -24,17 +23,13 @@ static const ctk_option options[] = {
 
 static bool choose_machine(const ctk_invocation *call, ctk_run_request *request, ctk_error *err)
 {
-    if (!request->destination && (request->copies.count || request->use_board))
-        return ctk_fail(err, CTK_USAGE, "--%s needs --ssh",
-                        request->use_board ? "use-board" : "copy");
+    ctk_store *store;
+    if (!ctk_cli_needs(call, "copy", "ssh", err) || !ctk_cli_needs(call, "use-board", "ssh", err) ||
+        !ctk_cli_excludes(call, "ssh", "emulate-gpu", err))
+        return false;
     if (!ctk_cli_flag(call, "emulate-gpu"))
         return true;
-    if (request->destination) {
-        ctk_fail(err, CTK_USAGE, "--ssh runs on a board's GPU, and --emulate-gpu on this CPU");
-        return ctk_remedy(err, "keep one of them");
-    }
-    ctk_store *store;
-    if (!ctk_cli_open_store(call, &store, err))
+    if (!ctk_store_open(call->arena, &call->sources, &store, err))
         return false;
     request->cache = ctk_store_cache_directory(store);
     return true;
@@ -63,13 +58,12 @@ static bool run(ctk_invocation *call, ctk_error *err)
         .deletable = ctk_cli_values(call, "allow-delete"),
         .gdb = ctk_cli_flag(call, "gdb") || ctk_cli_flag(call, "gdb-script"),
         .gdb_script = ctk_cli_value(call, "gdb-script"),
+        .sources = call->sources,
     };
-    ctk_tree tree;
     const bool ran =
-        choose_machine(call, &request, err) && ctk_cli_store_options(call, &request.sources, err) &&
+        choose_machine(call, &request, err) &&
         ctk_cli_number(call, "timeout", 1, CTK_LONGEST_TIME_LIMIT, &request.time_limit, err) &&
-        ctk_tree_open(call->arena, call->tree, &tree, err) &&
-        ctk_run(&tree, &request, &call->status, err);
+        ctk_run(&call->tree, &request, &call->status, err);
     if (ran && request.destination && request.shared.count)
         repeat_crash(call->status);
     /* WILL_FAIL and PASS_REGULAR_EXPRESSION would excuse our own failure, too. */
@@ -84,8 +78,7 @@ const ctk_command ctk_command_run = {
     .name = "run",
     .usage = "[TREE] [--ssh DEST | --emulate-gpu] [--gdb] -- PROGRAM [ARG...]",
     .summary = "run a program built with a tree, locally or on a board",
-    .takes = CTK_TAKES_SOURCES | CTK_TAKES_PROGRAM,
+    .takes = CTK_TAKES_TREE | CTK_TAKES_SOURCES | CTK_TAKES_PROGRAM,
     .options = options,
-    .tree_operand = true,
     .run = run,
 };

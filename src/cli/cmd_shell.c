@@ -1,24 +1,9 @@
 #include "cli.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/log.h"
-#include "ctk/project/project.h"
 #include "ctk/run/run.h"
 #include "ctk/shell/enter.h"
 
 static const char *const kinds[] = {"added", "changed", "removed"};
-
-static void print_json(ctk_arena *arena, const char *layer, ctk_layer_files files)
-{
-    cJSON *document = ctk_json_new_object(arena);
-    ctk_json_add_string(document, "layer", layer);
-    cJSON *list = cJSON_AddArrayToObject(document, "files");
-    CTK_EACH (file, files) {
-        cJSON *item = ctk_json_append_object(list);
-        ctk_json_add_string(item, "path", file->path);
-        ctk_json_add_string(item, "kind", kinds[file->kind]);
-    }
-    ctk_cli_print_json(document);
-}
 
 static bool list_layer(ctk_invocation *call, const ctk_tree *tree, ctk_error *err)
 {
@@ -26,19 +11,15 @@ static bool list_layer(ctk_invocation *call, const ctk_tree *tree, ctk_error *er
     if (!ctk_shell_layer_list(call->arena, tree, &files, err))
         return false;
     const char *layer = ctk_shell_layer_directory(call->arena, tree);
-    if (ctk_cli_flag(call, "json")) {
-        print_json(call->arena, layer, files);
-        return true;
-    }
-    CTK_EACH (file, files)
+    ctk_json_add_string(call->result, "layer", layer);
+    cJSON *list = cJSON_AddArrayToObject(call->result, "files");
+    CTK_EACH (file, files) {
+        cJSON *item = ctk_json_append_object(list);
+        ctk_json_add_string(item, "path", file->path);
+        ctk_json_add_string(item, "kind", kinds[file->kind]);
         ctk_print("%-8s%s\n", kinds[file->kind], file->path);
+    }
     ctk_info("The layer is %s", layer);
-    return true;
-}
-
-static bool list_packages(ctk_invocation *call, const ctk_tree *tree)
-{
-    ctk_print("%s\n", ctk_join(call->arena, ctk_shell_layer_packages(call->arena, tree), ","));
     return true;
 }
 
@@ -74,8 +55,9 @@ static bool enter(ctk_invocation *call, const ctk_tree *tree, ctk_error *err)
         .no_host_builds = ctk_cli_flag(call, "no-host-builds"),
         .timings = ctk_cli_flag(call, "timings"),
         .keep_layer = ctk_cli_flag(call, "keep-layer"),
+        .sources = call->sources,
     };
-    if (!ctk_cli_store_options(call, &wanted.sources, err) || !find_setup(call, tree, &wanted, err))
+    if (!find_setup(call, tree, &wanted, err))
         return false;
     if (ctk_cli_flag(call, "gdb") || ctk_cli_flag(call, "gdb-script"))
         return ctk_debug_in_shell(tree, wanted, ctk_cli_value(call, "gdb-script"), &call->status,
@@ -88,31 +70,23 @@ static bool enter(ctk_invocation *call, const ctk_tree *tree, ctk_error *err)
 
 static bool run(ctk_invocation *call, ctk_error *err)
 {
-    bool list = ctk_cli_flag(call, "list-layer"), reset = ctk_cli_flag(call, "reset-layer");
-    bool packages = ctk_cli_flag(call, "list-packages");
-    ctk_tree tree;
-    if ((list || reset || packages) && call->program.count) {
-        ctk_fail(err, CTK_USAGE, "--%s does not enter the shell, so it takes no command",
-                 list    ? "list-layer"
-                 : reset ? "reset-layer"
-                         : "list-packages");
+    const ctk_tree *tree = &call->tree;
+    const bool list = ctk_cli_flag(call, "list-layer"), reset = ctk_cli_flag(call, "reset-layer");
+    const bool packages = ctk_cli_flag(call, "list-packages");
+    if (!ctk_cli_excludes(call, "keep-layer", "reset-layer", err) ||
+        !ctk_cli_needs(call, "json", "list-layer", err))
+        return false;
+    if (!list && !reset && !packages)
+        return enter(call, tree, err);
+    if (call->program.count) {
+        ctk_fail(err, CTK_USAGE,
+                 "listing or resetting the layer does not enter the shell, so it takes no command");
         return ctk_remedy(err, "run the command in a second call");
     }
-    if (reset && ctk_cli_flag(call, "keep-layer")) {
-        ctk_fail(err, CTK_USAGE, "--keep-layer and --reset-layer contradict each other");
-        return ctk_remedy(err, "give one of them");
-    }
-    if (!list && ctk_cli_flag(call, "json")) {
-        ctk_fail(err, CTK_USAGE, "shell prints JSON only with --list-layer");
-        return ctk_remedy(err, "leave --json out, or put it after -- if it is the command's");
-    }
-    if (!ctk_tree_open(call->arena, call->tree, &tree, err))
-        return false;
-    if (list || reset || packages)
-        return (!packages || list_packages(call, &tree)) &&
-               (!list || list_layer(call, &tree, err)) &&
-               (!reset || ctk_shell_layer_reset(call->arena, &tree, err));
-    return enter(call, &tree, err);
+    if (packages)
+        ctk_print("%s\n", ctk_join(call->arena, ctk_shell_layer_packages(call->arena, tree), ","));
+    return (!list || list_layer(call, tree, err)) &&
+           (!reset || ctk_shell_layer_reset(call->arena, tree, err));
 }
 
 static const ctk_option options[] = {
@@ -136,8 +110,8 @@ const ctk_command ctk_command_shell = {
     .name = "shell",
     .usage = "[TREE] [-- COMMAND [ARG...]]",
     .summary = "build as on the board, with this machine's speed",
-    .takes = CTK_TAKES_JSON | CTK_TAKES_SOURCES | CTK_TAKES_PROGRAM | CTK_PROGRAM_IS_OPTIONAL,
+    .takes = CTK_TAKES_TREE | CTK_TAKES_JSON | CTK_TAKES_SOURCES | CTK_TAKES_PROGRAM |
+             CTK_PROGRAM_IS_OPTIONAL,
     .options = options,
-    .tree_operand = true,
     .run = run,
 };

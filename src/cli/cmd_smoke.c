@@ -1,6 +1,5 @@
 #include "cli.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/log.h"
 #include "ctk/base/output_file.h"
 #include "ctk/run/run.h"
 #include "ctk/smoke/smoke.h"
@@ -22,13 +21,12 @@ static bool read_request(const ctk_invocation *call, ctk_smoke_request *request,
 {
     *request = (ctk_smoke_request){.destination = ctk_cli_value(call, "ssh"),
                                    .use_board = ctk_cli_flag(call, "use-board"),
-                                   .time_limit = DEFAULT_SECONDS};
+                                   .time_limit = DEFAULT_SECONDS,
+                                   .sources = call->sources};
     ctk_store *store;
-    if (request->use_board && !request->destination)
-        return ctk_fail(err, CTK_USAGE, "--use-board needs --ssh");
-    if (!ctk_cli_number(call, "timeout", 1, CTK_LONGEST_TIME_LIMIT, &request->time_limit, err) ||
-        !ctk_cli_store_options(call, &request->sources, err) ||
-        !ctk_cli_open_store(call, &store, err))
+    if (!ctk_cli_needs(call, "use-board", "ssh", err) ||
+        !ctk_cli_number(call, "timeout", 1, CTK_LONGEST_TIME_LIMIT, &request->time_limit, err) ||
+        !ctk_store_open(call->arena, &call->sources, &store, err))
         return false;
     request->cache = ctk_store_cache_directory(store);
     return true;
@@ -46,20 +44,18 @@ static bool run(ctk_invocation *call, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
     ctk_smoke_request request;
-    ctk_tree tree;
-    if (!read_request(call, &request, err) || !ctk_tree_open(arena, call->tree, &tree, err) ||
-        !ctk_check_output(ctk_cli_value(call, "junit"), &tree, (ctk_strings){0}, err))
+    if (!read_request(call, &request, err) ||
+        !ctk_check_output(ctk_cli_value(call, "junit"), &call->tree, (ctk_strings){0}, err))
         return false;
     ctk_smoke_report report = {0};
-    bool finished = ctk_smoke(arena, &tree, &request, &report, err);
+    bool finished = ctk_smoke(arena, &call->tree, &request, &report, err);
     if (!finished && err->status == CTK_USAGE)
         return false;
     /* A CI job must not be left with no report, or with the last run's. */
     if (!finished)
         ctk_smoke_add(arena, &report, "finished", CTK_SMOKE_FAILED, err->cause);
-    if (ctk_cli_flag(call, "json"))
-        ctk_cli_print_json(ctk_smoke_json(arena, &report));
-    else if (finished)
+    call->result = ctk_smoke_json(arena, &report);
+    if (finished)
         ctk_print("%s", ctk_smoke_text(arena, &report));
     call->status = ctk_smoke_count(&report, CTK_SMOKE_FAILED) > 0;
     const char *junit = ctk_cli_value(call, "junit");
@@ -70,8 +66,7 @@ const ctk_command ctk_command_smoke = {
     .name = "smoke",
     .usage = "[TREE] [--ssh DEST] [--junit FILE]",
     .summary = "build small CUDA programs with a tree, and run them",
-    .takes = CTK_TAKES_JSON | CTK_TAKES_SOURCES,
+    .takes = CTK_TAKES_TREE | CTK_TAKES_JSON | CTK_TAKES_SOURCES,
     .options = options,
-    .tree_operand = true,
     .run = run,
 };

@@ -1,6 +1,5 @@
 /* --help, written from the command and option tables. */
 #include "cli.h"
-#include "ctk/base/log.h"
 
 static void print_options(const ctk_command *command)
 {

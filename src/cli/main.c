@@ -1,7 +1,5 @@
 #include "cli.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/log.h"
-#include "ctk/project/project.h"
 #include "ctk/run/run.h"
 
 #include <fcntl.h>
@@ -9,9 +7,34 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum {
+    MAX_JOBS = 256
+};
+
 static bool is_any(const char *word, const char *a, const char *b)
 {
     return ctk_equal(word, a) || ctk_equal(word, b);
+}
+
+static bool run_command(ctk_invocation *call, ctk_error *err)
+{
+    const bool quiet = ctk_cli_flag(call, "quiet"), json = ctk_cli_flag(call, "json");
+    if (quiet || ctk_cli_flag(call, "verbose"))
+        ctk_log_set_level(quiet ? CTK_LOG_QUIET : CTK_LOG_VERBOSE);
+    if (json || (quiet && (call->command->takes & CTK_ONLY_REPORTS)))
+        ctk_mute_print();
+    call->sources = (ctk_store_options){
+        .cache = ctk_cli_value(call, "cache"),
+        .mirrors = ctk_cli_values(call, "mirror"),
+        .offline = ctk_cli_flag(call, "offline"),
+    };
+    if (!ctk_cli_number(call, "jobs", 1, MAX_JOBS, &call->sources.jobs, err) ||
+        ((call->command->takes & CTK_TAKES_TREE) && !ctk_cli_open_tree(call, err)))
+        return false;
+    const bool succeeded = call->command->run(call, err);
+    if (json && call->result->child)
+        ctk_cli_print_json(call->result);
+    return succeeded;
 }
 
 static bool dispatch(ctk_strings words, ctk_invocation *call, ctk_error *err)
@@ -40,11 +63,7 @@ static bool dispatch(ctk_strings words, ctk_invocation *call, ctk_error *err)
         ctk_cli_print_help(call->command);
         return true;
     }
-    if (ctk_cli_flag(call, "quiet"))
-        ctk_log_set_level(CTK_LOG_QUIET);
-    else if (ctk_cli_flag(call, "verbose"))
-        ctk_log_set_level(CTK_LOG_VERBOSE);
-    return ctk_cli_choose_tree(call, err) && call->command->run(call, err);
+    return run_command(call, err);
 }
 
 static bool flush_output(ctk_error *err)
@@ -76,10 +95,8 @@ int main(int argc, char **argv)
     cJSON_InitHooks(&(cJSON_Hooks){allocate_for_json, free});
     ctk_interrupt_catch();
     ctk_arena arena = {0};
-    ctk_strings words = {0};
-    for (int i = 1; i < argc; i++)
-        CTK_PUSH(&arena, words, argv[i]);
-    ctk_invocation call = {.arena = &arena};
+    const ctk_strings words = ctk_argv(&arena, (const char *const *)argv + 1);
+    ctk_invocation call = {.arena = &arena, .result = ctk_json_new_object(&arena)};
     ctk_error err = {0};
     if (!dispatch(words, &call, &err) || !flush_output(&err)) {
         ctk_log_error(&err);

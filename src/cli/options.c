@@ -1,12 +1,6 @@
 /* The options that commands share, and reading the values that were given. */
 #include "cli.h"
 
-#include <stdio.h>
-
-enum {
-    MAX_JOBS = 256
-};
-
 static const ctk_option request_options[] = {
     {"host", 0, "ARCH", "where nvcc and gcc run: x86_64 or aarch64 (default: this machine)", false},
     {"target", 0, "TARGET", "aarch64 (a Jetson; the default), sbsa or x86_64", true},
@@ -103,33 +97,24 @@ bool ctk_cli_number(const ctk_invocation *call, const char *name, unsigned min, 
     return true;
 }
 
-bool ctk_cli_store_options(const ctk_invocation *call, ctk_store_options *options, ctk_error *err)
+bool ctk_cli_show_usage(const ctk_invocation *call, ctk_error *err)
 {
-    *options = (ctk_store_options){
-        .cache = ctk_cli_value(call, "cache"),
-        .mirrors = ctk_cli_values(call, "mirror"),
-        .offline = ctk_cli_flag(call, "offline"),
-    };
-    return ctk_cli_number(call, "jobs", 1, MAX_JOBS, &options->jobs, err);
+    return ctk_remedy(err, "usage: ctk-sysroot %s %s", call->command->name, call->command->usage);
 }
 
-bool ctk_cli_open_store(const ctk_invocation *call, ctk_store **store, ctk_error *err)
+bool ctk_cli_needs(const ctk_invocation *call, const char *name, const char *other, ctk_error *err)
 {
-    ctk_store_options options;
-    return ctk_cli_store_options(call, &options, err) &&
-           ctk_store_open(call->arena, &options, store, err);
+    if (!ctk_cli_flag(call, name) || ctk_cli_flag(call, other))
+        return true;
+    ctk_fail(err, CTK_USAGE, "--%s needs --%s", name, other);
+    return ctk_remedy(err, "add --%s, or leave out --%s", other, name);
 }
 
-void ctk_cli_print_json(const cJSON *document)
+bool ctk_cli_excludes(const ctk_invocation *call, const char *name, const char *other,
+                      ctk_error *err)
 {
-    CTK_SCOPED_ARENA(arena);
-    /* File names may be any bytes, and JSON must be UTF-8. */
-    for (const char *text = ctk_json_text(&arena, document); *text;) {
-        size_t length = ctk_utf8_length(text);
-        if (length)
-            fwrite(text, 1, length, stdout);
-        else
-            fputs("\\ufffd", stdout);
-        text += length ? length : 1;
-    }
+    if (!ctk_cli_flag(call, name) || !ctk_cli_flag(call, other))
+        return true;
+    ctk_fail(err, CTK_USAGE, "--%s cannot be used with --%s", name, other);
+    return ctk_remedy(err, "keep one of them");
 }

@@ -123,9 +123,10 @@ static bool take_option(const parser *p, int code, ctk_invocation *call, ctk_err
 /* Returns true once the program has begun: all that follows is the program's own. */
 static bool take_operand(const char *word, bool after_dashes, ctk_invocation *call)
 {
-    bool is_first = !call->tree && !call->operands.count && !call->program.count;
-    if (call->command->tree_operand && is_first && ctk_cli_names_tree(call, word, after_dashes))
-        call->tree = word;
+    bool is_first = !call->tree_path && !call->operands.count && !call->program.count;
+    if ((call->command->takes & CTK_TAKES_TREE) && is_first &&
+        ctk_cli_names_tree(call, word, after_dashes))
+        call->tree_path = word;
     else if (call->command->takes & CTK_TAKES_PROGRAM)
         CTK_PUSH(call->arena, call->program, word);
     else
@@ -167,9 +168,11 @@ static bool check_operands(const ctk_invocation *call, ctk_error *err)
              ((command->takes & CTK_TAKES_PROGRAM) && !(command->takes & CTK_PROGRAM_IS_OPTIONAL) &&
               !call->program.count))
         ctk_fail(err, CTK_USAGE, "`%s` needs more arguments", command->name);
+    else if ((command->takes & CTK_NEEDS_OUTPUT) && !ctk_cli_flag(call, "output"))
+        ctk_fail(err, CTK_USAGE, "`%s` needs -o, to say what to write", command->name);
     else
         return true;
-    return ctk_remedy(err, "usage: ctk-sysroot %s %s", command->name, command->usage);
+    return ctk_cli_show_usage(call, err);
 }
 
 /* Gives the command's own options, and leaves the rest to its program. buildah has other meanings
@@ -212,7 +215,5 @@ bool ctk_cli_parse(ctk_strings words, ctk_invocation *call, ctk_error *err)
     }
     for (int i = optind; i < p.argc; i++)
         take_operand(p.argv[i], true, call);
-    if (ctk_cli_flag(call, "help"))
-        return true;
-    return check_operands(call, err);
+    return ctk_cli_flag(call, "help") || check_operands(call, err);
 }

@@ -1,4 +1,4 @@
-#include "request.h"
+#include "cli.h"
 
 /* Between the names of components or packages. */
 static const char list_separators[] = ",; \t\n";
@@ -8,19 +8,18 @@ static const struct {
     const char *option;
     const char *key;
     const char *separators;
-    bool is_flag;
 } profile_options[] = {
-    {"cuda", "cuda", NULL, false},
-    {"manifest", "manifest", NULL, false},
-    {"os", "os", NULL, false},
-    {"gcc", "gcc", NULL, false},
-    {"rootfs", "rootfs", NULL, false},
-    {"cpu", "cpu", NULL, false},
-    {"gpu", "gpus", ",;", false},
-    {"with", "with", list_separators, false},
-    {"with-optional", "with_optional", list_separators, false},
-    {"package", "packages", list_separators, false},
-    {"static", "static", NULL, true},
+    {"cuda", "cuda", NULL},
+    {"manifest", "manifest", NULL},
+    {"os", "os", NULL},
+    {"gcc", "gcc", NULL},
+    {"rootfs", "rootfs", NULL},
+    {"cpu", "cpu", NULL},
+    {"gpu", "gpus", ",;"},
+    {"with", "with", list_separators},
+    {"with-optional", "with_optional", list_separators},
+    {"package", "packages", list_separators},
+    {"static", "static", NULL},
 };
 
 cJSON *ctk_cli_profile_document(const ctk_invocation *call)
@@ -36,7 +35,7 @@ cJSON *ctk_cli_profile_document(const ctk_invocation *call)
                                                   profile_options[i].separators);
             if (items.count)
                 ctk_json_add_strings(document, key, items);
-        } else if (profile_options[i].is_flag) {
+        } else if (ctk_equal(option, "static")) {
             cJSON_AddTrueToObject(document, key);
         } else {
             ctk_json_add_string(document, key, ctk_cli_value(call, option));
@@ -79,39 +78,40 @@ static bool check_agrees(const ctk_invocation *call, const ctk_task *task, ctk_e
     return true;
 }
 
-bool ctk_cli_task_options(const ctk_invocation *call, ctk_task_options *options, ctk_error *err)
+ctk_task_options ctk_cli_task_options(const ctk_invocation *call)
 {
-    *options = (ctk_task_options){
+    return (ctk_task_options){
         .command = call->command->name,
         .request.host = ctk_cli_value(call, "host"),
         .request.targets = ctk_cli_values(call, "target"),
         .request.profiles = ctk_cli_values(call, "profile"),
         .request.overrides = ctk_cli_profile_document(call),
         .names = ctk_request_items(call->arena, call->operands, list_separators),
+        .store = call->sources,
         .output = ctk_cli_value(call, "output"),
         .refresh = ctk_cli_flag(call, "refresh"),
         .locked = ctk_cli_flag(call, "locked"),
         .force = ctk_cli_flag(call, "force"),
     };
-    return ctk_cli_store_options(call, &options->store, err);
 }
 
-bool ctk_cli_open_task(const ctk_invocation *call, const char *lock_file, ctk_task *task,
-                       ctk_error *err)
+bool ctk_cli_open_task(const ctk_invocation *call, ctk_task *task, ctk_error *err)
 {
-    ctk_task_options options;
-    if (!ctk_cli_task_options(call, &options, err))
-        return false;
-    options.lock_file = lock_file;
+    ctk_task_options options = ctk_cli_task_options(call);
+    options.lock_file = ctk_cli_value(call, "lock");
     options.store.copy = ctk_cli_flag(call, "copy");
     return ctk_task_open(call->arena, options, task, err) &&
-           (!lock_file || check_agrees(call, task, err));
+           (!options.lock_file || check_agrees(call, task, err));
 }
 
-bool ctk_cli_plan(const ctk_invocation *call, ctk_task *task, ctk_error *err)
+bool ctk_cli_open_profile(const ctk_invocation *call, ctk_task *task, ctk_error *err)
 {
-    return ctk_cli_open_task(call, ctk_cli_value(call, "lock"), task, err) &&
-           ctk_task_plan(task, err);
+    if (!ctk_task_open(call->arena, ctk_cli_task_options(call), task, err))
+        return false;
+    if ((task->specs.count == 1 || task->project) && !ctk_cli_flag(call, "lock"))
+        return true;
+    ctk_fail(err, CTK_USAGE, "`%s` reads the package indexes of one profile", call->command->name);
+    return ctk_remedy(err, "give one --profile or --target, or none in a project");
 }
 
 const char *ctk_cli_describe_target(ctk_arena *arena, const ctk_target *target)

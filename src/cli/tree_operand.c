@@ -1,12 +1,9 @@
 /* The only code that decides which tree a command works on. */
 #include "cli.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/log.h"
 #include "ctk/base/names.h"
 #include "ctk/base/output_file.h"
 #include "ctk/base/process.h"
-#include "ctk/project/task.h"
-#include "ctk/tree/tree.h"
 
 /* With several boards the name comes first, or `check NAME build/app` would silently use the
  * default board whenever a directory has that name too. */
@@ -39,10 +36,10 @@ static bool make_tree(const ctk_invocation *call, const ctk_project_board *board
     ctk_task task;
     ctk_made_trees made = {0};
     ctk_task_options options = {.request.overrides = ctk_json_new_object(&arena),
+                                .store = call->sources,
                                 .board = board->name};
     ctk_note("making %s, as `ctk-sysroot assemble %s` does", board->tree, board->name);
-    if (!ctk_cli_store_options(call, &options.store, err) ||
-        !ctk_task_open(&arena, options, &task, err) || !ctk_task_assemble(&task, &made, err))
+    if (!ctk_task_open(&arena, options, &task, err) || !ctk_task_assemble(&task, &made, err))
         return false;
     if (task.lockfile_written)
         ctk_note("wrote %s; commit it with %s", task.project->lock_file, task.project->file);
@@ -62,7 +59,7 @@ static bool use_project(ctk_invocation *call, const char *directory, const char 
     if (!board)
         return ctk_fail_unknown(err, "board or tree", name,
                                 ctk_project_board_names(call->arena, &project));
-    const bool may_make = name || (!call->tree && ctk_equal(call->command->name, "shell"));
+    const bool may_make = name || (!call->tree_path && ctk_equal(call->command->name, "shell"));
     if (!ctk_is_tree(board->tree) && !may_make) {
         ctk_fail(err, CTK_USAGE, "the tree of %s, %s, has not been made yet", project.file,
                  board->tree);
@@ -73,33 +70,33 @@ static bool use_project(ctk_invocation *call, const char *directory, const char 
     if (!ctk_project_is_up_to_date(&project, board))
         ctk_warn("%s is out of date with %s and its lockfile; run `ctk-sysroot` to update it",
                  board->tree, project.file);
-    call->tree = board->tree;
+    call->tree_path = board->tree;
     const char *output = ctk_cli_value(call, "output");
     return !output ||
            ctk_check_not_input(output, CTK_ARGV(call->arena, project.file, project.lock_file), err);
 }
 
-bool ctk_cli_choose_tree(ctk_invocation *call, ctk_error *err)
+static bool choose_tree(ctk_invocation *call, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
-    if (!call->command->tree_operand || (call->tree && ctk_is_tree(call->tree)))
+    if (call->tree_path && ctk_is_tree(call->tree_path))
         return true;
     const char *directory = ctk_project_find(arena);
     /* A bare word that can only be TREE is taken for a mistyped board. */
-    if (call->tree && directory &&
-        (names_board(arena, call->tree) ||
-         (!(call->command->takes & CTK_TAKES_PROGRAM) && !strchr(call->tree, '/') &&
-          access(call->tree, F_OK) != 0)))
-        return use_project(call, directory, call->tree, err);
-    if (call->tree && ctk_is_file(ctk_path_join(arena, call->tree, CTK_PROJECT_FILE)))
-        return use_project(call, ctk_absolute_path(arena, call->tree), NULL, err);
+    if (call->tree_path && directory &&
+        (names_board(arena, call->tree_path) ||
+         (!(call->command->takes & CTK_TAKES_PROGRAM) && !strchr(call->tree_path, '/') &&
+          access(call->tree_path, F_OK) != 0)))
+        return use_project(call, directory, call->tree_path, err);
+    if (call->tree_path && ctk_is_file(ctk_path_join(arena, call->tree_path, CTK_PROJECT_FILE)))
+        return use_project(call, ctk_absolute_path(arena, call->tree_path), NULL, err);
     /* The shell has commands that this machine lacks. */
-    if (call->tree && directory && (call->command->takes & CTK_PROGRAM_IS_OPTIONAL) &&
-        !ctk_is_directory(call->tree)) {
-        ctk_fail(err, CTK_USAGE, "%s is not a tree", call->tree);
+    if (call->tree_path && directory && (call->command->takes & CTK_PROGRAM_IS_OPTIONAL) &&
+        !ctk_is_directory(call->tree_path)) {
+        ctk_fail(err, CTK_USAGE, "%s is not a tree", call->tree_path);
         return ctk_remedy(err, "if it is a command, put -- before it");
     }
-    if (call->tree)
+    if (call->tree_path)
         return true;
     if (directory)
         return use_project(call, directory, NULL, err);
@@ -113,4 +110,9 @@ bool ctk_cli_choose_tree(ctk_invocation *call, ctk_error *err)
                       "name a tree, or start a project with `ctk-sysroot init`; usage: "
                       "ctk-sysroot %s %s",
                       call->command->name, call->command->usage);
+}
+
+bool ctk_cli_open_tree(ctk_invocation *call, ctk_error *err)
+{
+    return choose_tree(call, err) && ctk_tree_open(call->arena, call->tree_path, &call->tree, err);
 }

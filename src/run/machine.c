@@ -159,17 +159,3 @@ ctk_strings ctk_machine_differences(ctk_arena *arena, const ctk_machine *machine
                             machine->gpus.items[0], ctk_join(arena, target->gpus, ", ")));
     return found;
 }
-
-cJSON *ctk_machine_json(const ctk_machine *machine)
-{
-    cJSON *object = ctk_must(cJSON_CreateObject());
-    ctk_json_add_string(object, "model", machine->model);
-    ctk_json_add_string(object, "arch", machine->arch);
-    ctk_json_add_string(object, "os", machine->os);
-    ctk_json_add_string(object, "glibc", machine->glibc);
-    ctk_json_add_string(object, "l4t", machine->l4t);
-    ctk_json_add_string(object, "soc", machine->soc);
-    ctk_json_add_strings(object, "gpus", machine->gpus);
-    ctk_json_add_string(object, "driver", machine->driver);
-    return object;
-}

@@ -28,5 +28,7 @@ void ctk_log_status(const char *line);
 
 /* A result, on standard output. No newline is added. */
 void ctk_print(const char *format, ...) CTK_PRINTF(1);
+/* From now on ctk_print prints nothing. */
+void ctk_mute_print(void);
 
 #endif

@@ -25,7 +25,6 @@ bool ctk_machine_read(ctk_arena *arena, ctk_machine *machine, ctk_error *err);
 /* One sentence for each difference that matters. */
 ctk_strings ctk_machine_differences(ctk_arena *arena, const ctk_machine *machine,
                                     const ctk_target *target);
-cJSON *ctk_machine_json(const ctk_machine *machine);
 
 /* What follows "MARK " on the first line of OUTPUT that starts with it, or NULL. Login scripts and
  * libraries print what they like, so everything that we read is marked. */
