@@ -3,7 +3,6 @@
 
 #include "ctk/base/log.h"
 #include "ctk/base/names.h"
-#include "ctk/image/tag.h"
 
 #include <ctype.h>
 

@@ -8,8 +8,6 @@ bool ctk_bundle_write_image(const ctk_bundler *self, const ctk_image_system *sys
     ctk_bundle *bundle = self->bundle;
     ctk_image_contents contents = {
         .arch = self->audit->target->arch,
-        .source = ctk_path_join(arena, root, bundle->location + 1),
-        .prefix = bundle->location,
         .program_directory = ctk_path_join(arena, bundle->location, "bin"),
         .environment = system->environment,
         .labels =
@@ -19,17 +17,19 @@ bool ctk_bundle_write_image(const ctk_bundler *self, const ctk_image_system *sys
     if (self->entrypoint)
         contents.entrypoint =
             CTK_ARGV(arena, ctk_path_join(arena, bundle->location, self->entrypoint_path));
-    ctk_layer os = {.name = "OS libraries", .source = root, .prefix = "/"};
-    ctk_layer libraries = {.name = "libraries"}, own = {.name = "your files"};
+    const char *directory = ctk_path_join(arena, root, bundle->location + 1);
+    ctk_layer os = {"OS libraries", root, .prefix = "/"};
+    ctk_layer libraries = {"libraries", directory, .prefix = bundle->location};
+    ctk_layer own = {"your files", directory, .prefix = bundle->location};
     CTK_EACH (part, system->parts.list)
-        CTK_PUSH(arena, os.entries, &(*part)->written);
+        CTK_PUSH(arena, os.entries, (*part)->written);
     CTK_EACH (part, self->parts.list) {
         ctk_layer *layer = (*part)->owner ? &libraries : &own;
-        CTK_PUSH(arena, layer->entries, &(*part)->written);
+        CTK_PUSH(arena, layer->entries, (*part)->written);
     }
-    ctk_image_add_layer(arena, &contents, os);
-    ctk_image_add_layer(arena, &contents, libraries);
-    ctk_image_add_layer(arena, &contents, own);
+    CTK_PUSH(arena, contents.layers, os);
+    CTK_PUSH(arena, contents.layers, libraries);
+    CTK_PUSH(arena, contents.layers, own);
     ctk_image_options options = {self->request->output, self->request->base, bundle->image.tag};
     if (!ctk_image_write(arena, &contents, &options, &bundle->image, err))
         return false;

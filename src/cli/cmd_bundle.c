@@ -6,8 +6,7 @@
 static const char *const format_names[] = {
     [CTK_BUNDLE_DIRECTORY] = "dir", [CTK_BUNDLE_DEB] = "deb", [CTK_BUNDLE_OCI] = "oci", NULL};
 
-static void add_fields(ctk_arena *arena, cJSON *document, const ctk_bundle *bundle,
-                       const ctk_bundle_request *request)
+static void add_fields(cJSON *document, const ctk_bundle *bundle, const ctk_bundle_request *request)
 {
     ctk_json_add_string(document, "folder", request->output);
     ctk_json_add_string(document, "format", format_names[request->format]);
@@ -31,8 +30,7 @@ static void add_fields(ctk_arena *arena, cJSON *document, const ctk_bundle *bund
         ctk_json_add_strings(document, "depends", bundle->depends);
     } else if (bundle->written) {
         ctk_json_add_string(document, "tag", bundle->image.tag);
-        ctk_json_add_string(document, "digest",
-                            ctk_format(arena, "sha256:%s", bundle->image.manifest.digest.hex));
+        ctk_json_add_string(document, "digest", bundle->image.manifest.digest);
     }
 }
 
@@ -95,7 +93,7 @@ static void print_result(ctk_invocation *call, const ctk_bundle_request *request
     }
     if (bundle->written && ctk_log_get_level() != CTK_LOG_QUIET)
         print_contents(arena, bundle);
-    add_fields(arena, call->result, bundle, request);
+    add_fields(call->result, bundle, request);
     ctk_cli_print_report(call, &bundle->report, verdict(arena, bundle, request->output));
 }
 

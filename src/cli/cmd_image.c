@@ -2,9 +2,6 @@
 #include "ctk/image/tree_image.h"
 #include "ctk/shell/enter.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 static const ctk_option options[] = {
     {"output", 'o', "FILE", "output archive, or - for standard output", false},
     {"base", 0, "DIR|TAR[:NAME]", "use this local OCI image as the base image", false},
@@ -23,24 +20,19 @@ static bool is_standard_output(const char *path)
             named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
 }
 
-static const char *digest_of(ctk_arena *arena, const ctk_image_blob *blob)
-{
-    return ctk_format(arena, "sha256:%s", blob->digest.hex);
-}
-
-static void add_fields(ctk_arena *arena, cJSON *report, const char *file, const ctk_image *image)
+static void add_fields(cJSON *report, const char *file, const ctk_image *image)
 {
     ctk_json_add_string(report, "file", file);
     ctk_json_add_u64(report, "size", image->size);
     ctk_json_add_string(report, "tag", image->tag);
     ctk_json_add_string(report, "architecture", image->architecture);
-    ctk_json_add_string(report, "digest", digest_of(arena, &image->manifest));
-    ctk_json_add_string(report, "id", digest_of(arena, &image->config));
+    ctk_json_add_string(report, "digest", image->manifest.digest);
+    ctk_json_add_string(report, "id", image->config.digest);
     cJSON *layers = cJSON_AddArrayToObject(report, "layers");
     CTK_EACH (layer, image->layers) {
         cJSON *entry = ctk_json_append_object(layers);
         ctk_json_add_string(entry, "name", layer->name);
-        ctk_json_add_string(entry, "digest", digest_of(arena, layer));
+        ctk_json_add_string(entry, "digest", layer->digest);
         ctk_json_add_u64(entry, "size", layer->size);
     }
 }
@@ -50,8 +42,8 @@ static void summarize(ctk_arena *arena, const ctk_tree *tree, const ctk_image *i
     ctk_info("Wrote %s for linux/%s (%s), with the tree in " CTK_IMAGE_PREFIX, image->tag,
              image->architecture, ctk_human_size(arena, image->size));
     CTK_EACH (layer, image->layers)
-        ctk_info("  %.12s %10s  %s", layer->digest.hex, ctk_human_size(arena, layer->size),
-                 layer->name);
+        ctk_info("  %.12s %10s  %s", strchr(layer->digest, ':') + 1,
+                 ctk_human_size(arena, layer->size), layer->name);
     ctk_note("NVIDIA's files in this image are under NVIDIA's terms, which restrict "
              "redistribution; read the licences in %s before you publish it",
              ctk_tree_path(arena, tree, "share/licenses"));
@@ -82,9 +74,9 @@ static bool run(ctk_invocation *call, ctk_error *err)
         !ctk_tree_image_write(call->arena, &call->tree, kind, &wanted, &image, err))
         return false;
     summarize(call->arena, &call->tree, &image);
-    add_fields(call->arena, call->result, wanted.output, &image);
+    add_fields(call->result, wanted.output, &image);
     if (!streamed)
-        ctk_print("%s\n", digest_of(call->arena, &image.manifest));
+        ctk_print("%s\n", image.manifest.digest);
     return true;
 }
 

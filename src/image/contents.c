@@ -1,18 +1,10 @@
 #include "internal.h"
 
-enum {
-    DIFFERENCES_SHOWN = 10,
-};
-
 static bool fail_differences(const char *root, ctk_strings differences, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    size_t hidden =
-        differences.count > DIFFERENCES_SHOWN ? differences.count - DIFFERENCES_SHOWN : 0;
-    differences.count -= hidden;
-    ctk_fail(err, CTK_FAILED, "%s differs from its record:\n  %s%s", root,
-             ctk_join(&arena, differences, "\n  "),
-             hidden ? ctk_format(&arena, "\n  and %zu more", hidden) : "");
+    ctk_fail(err, CTK_FAILED, "%s differs from its record: %s", root,
+             ctk_first_few(&arena, differences, 10));
     return ctk_remedy(err, "keep your own files elsewhere, and make the tree again: "
                            "ctk-sysroot --lock TREE/" CTK_LOCK_FILE " -o TREE --force");
 }
@@ -25,24 +17,14 @@ static const char *const wording[] = {
     [CTK_FILE_NOW_EXECUTABLE] = "has another mode",
 };
 
-static int by_path(const void *a, const void *b)
-{
-    return strcmp(((const ctk_record_entry *)a)->path, ((const ctk_record_entry *)b)->path);
-}
-
 bool ctk_contents_list(ctk_arena *arena, const ctk_tree *tree, ctk_record *record, ctk_error *err)
 {
     CTK_SCOPED_ARENA(scratch);
-    ctk_record_entry own = {.path = CTK_RECORD_FILE, .mode = 0644};
     ctk_files files = {0};
     ctk_differences found;
     if (!ctk_record_load(arena, tree->root, record, err) ||
-        !ctk_hash_file(ctk_tree_path(arena, tree, own.path), &own.sha256, &own.size, err) ||
         !ctk_record_compare(&scratch, tree->root, record, &files, &found, err))
         return false;
-    CTK_PUSH(arena, record->entries, own);
-    CTK_SORT(record->entries, by_path);
-
     ctk_strings differences = {0};
     CTK_EACH (each, found)
         if (each->kind != CTK_FILE_TOUCHED)
@@ -65,19 +47,14 @@ bool ctk_contents_read(const char *root, const ctk_record_entry *entry, ctk_sink
     CTK_SCOPED_HASHER(hasher);
     const char *path = ctk_path_join(&arena, root, entry->path);
     CTK_SCOPED_FD fd = ctk_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
-    const char *what = "was changed";
-    if (fd >= 0) {
-        if (!ctk_read_all(fd, path, ctk_sink_hashing, &(ctk_hashing_sink){&hasher, sink, context},
-                          err))
-            return false;
-        ctk_digest digest = ctk_hasher_finish(&hasher);
-        if (ctk_equal(digest.hex, entry->sha256.hex))
-            return true;
-    } else if (errno == ENOENT) {
-        what = "is missing";
-    } else if (errno != ELOOP) {
+    if (fd < 0 && errno != ENOENT && errno != ELOOP)
         return ctk_fail_errno(err, "cannot read %s", path);
-    }
-    return fail_differences(root, CTK_ARGV(&arena, ctk_format(&arena, "%s %s", entry->path, what)),
+    const char *what = wording[fd < 0 && errno == ENOENT ? CTK_FILE_MISSING : CTK_FILE_CHANGED];
+    if (fd >= 0 &&
+        !ctk_read_all(fd, path, ctk_sink_hashing, &(ctk_hashing_sink){&hasher, sink, context}, err))
+        return false;
+    const ctk_digest digest = ctk_hasher_finish(&hasher);
+    return (fd >= 0 && ctk_equal(digest.hex, entry->sha256.hex)) ||
+           fail_differences(root, CTK_ARGV(&arena, ctk_format(&arena, "%s %s", entry->path, what)),
                             err);
 }

@@ -8,17 +8,6 @@ static const char left_out[] =
     "home/* root/* tmp/* run/* var/tmp/* var/log/*[!/] var/cache/*[!/] "
     "var/backups/* var/lib/apt/lists/*[!/] */__pycache__/* etc/localtime etc/passwd- etc/group-";
 
-static bool add_file(ctk_arena *arena, ctk_layer *layer, const char *path, mode_t mode,
-                     ctk_error *err)
-{
-    const char *source = ctk_path_join(arena, layer->source, path);
-    ctk_record_entry *entry = CTK_NEW(arena, ctk_record_entry);
-    *entry = (ctk_record_entry){
-        .path = path, .link = ctk_read_link(arena, source), .mode = mode & (ACCESSPERMS | S_ISVTX)};
-    CTK_PUSH(arena, layer->entries, entry);
-    return !S_ISREG(mode) || ctk_hash_file(source, &entry->sha256, &entry->size, err);
-}
-
 /* bubblewrap leaves a directory, or an empty read-only file, wherever it mounted something. */
 static bool is_installed(const ctk_file *file)
 {
@@ -38,8 +27,8 @@ static void drop_removed(ctk_arena *arena, ctk_image_contents *contents, ctk_lay
     CTK_EACH (layer, contents->layers) {
         size_t kept = 0;
         CTK_EACH (entry, layer->entries)
-            if (layer->prefix ||
-                !ctk_map_get(&removed, ctk_path_normal(arena, (*entry)->path, NULL)))
+            if (!ctk_equal(layer->prefix, "/") ||
+                !ctk_map_get(&removed, ctk_path_normal(arena, entry->path, NULL)))
                 layer->entries.items[kept++] = *entry;
         layer->entries.count = kept;
     }
@@ -49,8 +38,8 @@ bool ctk_image_add_installed(ctk_arena *arena, const ctk_tree *tree, ctk_image_c
                              ctk_error *err)
 {
     const ctk_strings patterns = ctk_split(arena, left_out, " ");
-    ctk_layer installed = {.name = "installed in the shell"};
-    ctk_layer settings = {.name = "accounts and certificates"};
+    ctk_layer installed = {.name = "installed in the shell", .prefix = "/"};
+    ctk_layer settings = {.name = "accounts and certificates", .prefix = "/"};
     ctk_layer_files changes = {0};
     ctk_files files;
     if (!ctk_shell_current_layer(arena, tree, &installed.source, err) ||
@@ -68,10 +57,10 @@ bool ctk_image_add_installed(ctk_arena *arena, const ctk_tree *tree, ctk_image_c
         const char *copy = text ? ctk_path_join(arena, settings.source, path) : NULL;
         if ((text && !(ctk_make_directories(ctk_path_parent(arena, copy), err) &&
                        ctk_write_file(copy, ctk_bytes_of(text), 0644, err))) ||
-            !add_file(arena, text ? &settings : &installed, path, mode, err))
+            !ctk_layer_add_file(arena, text ? &settings : &installed, path, mode, err))
             return false;
     }
-    ctk_image_add_layer(arena, contents, installed);
-    ctk_image_add_layer(arena, contents, settings);
+    CTK_PUSH(arena, contents->layers, installed);
+    CTK_PUSH(arena, contents->layers, settings);
     return true;
 }

@@ -1,35 +1,11 @@
+/* Reading the files of an OCI layout. */
 #include "internal.h"
-
-#include "ctk/archive/members.h"
-#include "ctk/base/interrupt.h"
 
 static bool fail_absent(const char *layout, const char *name, ctk_error *err)
 {
     ctk_fail(err, CTK_USAGE, "%s lacks %s", layout, name);
     err->absent = true;
-    return false;
-}
-
-static bool fail_archive(struct archive *reader, const char *layout, ctk_status status,
-                         ctk_error *err)
-{
-    const char *cause = archive_error_string(reader);
-    ctk_fail(err, status, "cannot read %s as a tar archive: %s", layout,
-             cause ? cause : "it is corrupt");
-    return ctk_remedy(err, "give an OCI layout directory, or a whole tar archive of one");
-}
-
-static bool read_member(struct archive *reader, const char *layout, ctk_sink *sink, void *context,
-                        ctk_error *err)
-{
-    char piece[CTK_ARCHIVE_BLOCK];
-    for (la_ssize_t got; (got = archive_read_data(reader, piece, sizeof piece)) != 0;) {
-        if (got < 0)
-            return fail_archive(reader, layout, CTK_CORRUPT, err);
-        if (!sink(context, (ctk_bytes){piece, (size_t)got}, err))
-            return false;
-    }
-    return true;
+    return ctk_remedy(err, "save the image again");
 }
 
 /* Each file is sought from the start, which is cheap unless the whole archive is compressed. */
@@ -37,25 +13,29 @@ static bool read_from_archive(int fd, const char *layout, const char *name, ctk_
                               void *context, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    struct archive *reader = ctk_archive_new(&arena);
-    archive_read_support_format_tar(reader);
-    archive_read_support_filter_gzip(reader);
-    archive_read_support_filter_xz(reader);
-    archive_read_support_filter_zstd(reader);
-    if (archive_read_open_fd(reader, fd, CTK_ARCHIVE_BLOCK) != ARCHIVE_OK)
-        return fail_archive(reader, layout, CTK_USAGE, err);
-    struct archive_entry *entry = NULL;
-    for (int result; (result = archive_read_next_header(reader, &entry)) != ARCHIVE_EOF;) {
-        if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
-            return fail_archive(reader, layout, CTK_CORRUPT, err);
+    struct archive *tar = ctk_archive_new(&arena);
+    archive_read_support_format_tar(tar);
+    archive_read_support_filter_gzip(tar);
+    archive_read_support_filter_xz(tar);
+    archive_read_support_filter_zstd(tar);
+    const bool is_tar = archive_read_open_fd(tar, fd, CTK_ARCHIVE_BLOCK) == ARCHIVE_OK ||
+                        ctk_archive_fail(tar, err);
+    for (struct archive_entry *entry; is_tar && ctk_archive_next(tar, &entry, err);) {
+        if (!entry)
+            return fail_absent(layout, name, err);
         const char *path = archive_entry_pathname(entry);
-        if (path && archive_entry_filetype(entry) == AE_IFREG &&
-            ctk_equal(ctk_path_normal(&arena, path, NULL), name))
-            return read_member(reader, layout, sink, context, err);
-        if (!ctk_interrupt_check(err))
-            return false;
+        if (!path || archive_entry_filetype(entry) != AE_IFREG ||
+            !ctk_equal(ctk_path_normal(&arena, path, NULL), name))
+            continue;
+        if (ctk_archive_read(tar, sink, context, err))
+            return true;
+        break;
     }
-    return fail_absent(layout, name, err);
+    if (err->status != CTK_CORRUPT)
+        return false;
+    err->status = is_tar ? CTK_CORRUPT : CTK_USAGE;
+    ctk_error_prefix(err, "cannot read %s as a tar archive", layout);
+    return ctk_remedy(err, "give an OCI layout directory, or a whole tar archive of one");
 }
 
 bool ctk_oci_layout_read(const char *layout, const char *name, ctk_sink *sink, void *context,
@@ -71,4 +51,21 @@ bool ctk_oci_layout_read(const char *layout, const char *name, ctk_sink *sink, v
         return ctk_fail_errno(err, "cannot read %s", path);
     return is_directory ? ctk_read_all(fd, path, sink, context, err)
                         : read_from_archive(fd, layout, name, sink, context, err);
+}
+
+bool ctk_oci_blob_read(const char *layout, const ctk_image_blob *blob, ctk_sink *sink,
+                       void *context, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    CTK_SCOPED_HASHER(hasher);
+    if (!ctk_oci_layout_read(layout, ctk_image_blob_path(&arena, blob), ctk_sink_hashing,
+                             &(ctk_hashing_sink){&hasher, sink, context}, err))
+        return false;
+    const uint64_t size = hasher.size;
+    const ctk_digest found = ctk_hasher_finish(&hasher);
+    if (size == blob->size && ctk_equal(found.hex, ctk_after(blob->digest, "sha256:")))
+        return true;
+    ctk_fail(err, CTK_CORRUPT, "%s is corrupt: the blob %s has another size or digest", layout,
+             blob->digest);
+    return ctk_remedy(err, "save the image again");
 }

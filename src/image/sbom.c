@@ -1,6 +1,7 @@
-#include "ctk/image/sbom.h"
+/* A tree's bill of materials. */
+#include "ctk/image/tree_image.h"
 
-#include "ctk/catalog/system.h"
+#include "ctk/catalog/data.h"
 #include "internal.h"
 
 #include <ctype.h>
@@ -9,53 +10,31 @@
 #define TREE_ID "SPDXRef-tree"
 
 typedef struct {
-    const char *source;
-    const char *supplier;
-    const char *purl_namespace;
-} origin;
-
-static const origin origins[] = {
-    {"nvidia", "Organization: NVIDIA Corporation", "nvidia"},
-    {"jetson", "Organization: NVIDIA Corporation", "nvidia"},
-    {"ubuntu", "Organization: Ubuntu", "ubuntu"},
-    {"ubuntu-ports", "Organization: Ubuntu", "ubuntu"},
-    {"debian", "Organization: Debian", "debian"},
-    {"ros", "Organization: Open Robotics", "ros"},
-};
-
-typedef struct {
     ctk_arena *arena;
     const ctk_tree *tree;
-    ctk_source_configs sources; /* the built-in ones */
+    const cJSON *sources; /* the built-in ones */
     ctk_record record;
     cJSON *packages;
     cJSON *relationships;
     cJSON *licenses;
 } builder;
 
-/* Keeps letters, digits and the characters of KEPT. Each other byte becomes %XX, or a hyphen. */
-static const char *encode(ctk_arena *arena, const char *text, const char *kept, bool as_percent)
+/* Bytes that a URL reserves become %XX. */
+static const char *url_part(ctk_arena *arena, const char *text)
 {
     ctk_buffer encoded = {.arena = arena};
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (isalnum(*at) || strchr(kept, *at))
-            ctk_buffer_add(&encoded, at, 1);
-        else if (as_percent)
-            ctk_buffer_format(&encoded, "%%%02X", *at);
-        else
-            ctk_buffer_text(&encoded, "-");
-    }
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        ctk_buffer_format(&encoded, isalnum(*at) || strchr(".-_~/", *at) ? "%c" : "%%%02X", *at);
     return ctk_buffer_string(&encoded);
 }
 
 static const char *id_part(ctk_arena *arena, const char *text)
 {
-    return encode(arena, text, ".", false);
-}
-
-static const char *url_part(ctk_arena *arena, const char *text)
-{
-    return encode(arena, text, ".-_~", true);
+    char *id = ctk_copy(arena, text);
+    for (char *at = id; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '.')
+            *at = '-';
+    return id;
 }
 
 /* JSON must be UTF-8, and old licence texts are often Latin-1. */
@@ -148,34 +127,24 @@ static bool declare_license(builder *b, const ctk_archive *archive, cJSON *packa
     return true;
 }
 
-static const origin *origin_of(const ctk_archive *archive)
-{
-    for (size_t i = 0; i < CTK_COUNT(origins); i++)
-        if (ctk_equal(origins[i].source, archive->source))
-            return &origins[i];
-    return NULL;
-}
-
 /* A place of the user's own may be private, and Debian's depends on the host. */
 static const char *download_location(builder *b, const ctk_archive *archive)
 {
-    const ctk_source_config *source = ctk_source_config_named(b->sources, archive->source);
-    const char *url = source && source->url ? source->url : "";
+    const char *url = ctk_json_string_or(ctk_json_get(b->sources, archive->source), "url", "");
     CTK_EACH (own, b->tree->lock.sources)
         if (ctk_equal(own->name, archive->source))
             return UNKNOWN;
-    return strstr(url, "://")
-               ? ctk_path_join(b->arena, url, encode(b->arena, archive->path, ".-_~/", true))
-               : UNKNOWN;
+    return strstr(url, "://") ? ctk_path_join(b->arena, url, url_part(b->arena, archive->path))
+                              : UNKNOWN;
 }
 
 /* The package URL, by which vulnerability scanners know a package. */
-static void add_purl(builder *b, const ctk_archive *archive, const origin *from, cJSON *package)
+static void add_purl(builder *b, const ctk_archive *archive, const char *vendor, cJSON *package)
 {
     const char *file = ctk_path_name(archive->path);
     bool is_deb = ctk_glob("*_*.deb", file);
     ctk_buffer purl = {.arena = b->arena};
-    ctk_buffer_format(&purl, "pkg:%s/%s/%s@%s", is_deb ? "deb" : "generic", from->purl_namespace,
+    ctk_buffer_format(&purl, "pkg:%s/%s/%s@%s", is_deb ? "deb" : "generic", vendor,
                       url_part(b->arena, archive->name), url_part(b->arena, archive->version));
     if (is_deb) {
         const char *arch = strrchr(file, '_') + 1;
@@ -184,7 +153,7 @@ static void add_purl(builder *b, const ctk_archive *archive, const origin *from,
     }
     const char *os = b->tree->target->os;
     /* A CUDA package may come from another release than the system does. */
-    if (is_deb && os && !archive->component && ctk_starts_with(os, from->purl_namespace))
+    if (is_deb && os && !archive->component && ctk_starts_with(os, vendor))
         ctk_buffer_format(&purl, "&distro=%s", url_part(b->arena, os));
     cJSON *reference = ctk_json_append_object(cJSON_AddArrayToObject(package, "externalRefs"));
     ctk_json_add_string(reference, "referenceCategory", "PACKAGE-MANAGER");
@@ -220,8 +189,9 @@ static bool add_archive(builder *b, const ctk_archive *archive, ctk_error *err)
                                 id_part(b->arena, archive->name), archive->sha256.hex);
     cJSON *package =
         add_package(b, id, archive->name, archive->version, download_location(b, archive));
-    const origin *from = origin_of(archive);
-    ctk_json_add_string(package, "supplier", from ? from->supplier : UNKNOWN);
+    const cJSON *source = ctk_json_get(b->sources, archive->source);
+    const char *vendor = ctk_json_string(source, "purl_namespace");
+    ctk_json_add_string(package, "supplier", ctk_json_string_or(source, "supplier", UNKNOWN));
     ctk_json_add_string(package, "packageFileName", ctk_path_name(archive->path));
     ctk_json_add_string(package, "sourceInfo",
                         ctk_format(b->arena, "%s in the source %s, taken for the %s", archive->path,
@@ -229,8 +199,8 @@ static bool add_archive(builder *b, const ctk_archive *archive, ctk_error *err)
     cJSON *checksum = ctk_json_append_object(cJSON_AddArrayToObject(package, "checksums"));
     ctk_json_add_string(checksum, "algorithm", "SHA256");
     ctk_json_add_string(checksum, "checksumValue", archive->sha256.hex);
-    if (from && archive->version)
-        add_purl(b, archive, from, package);
+    if (vendor && archive->version)
+        add_purl(b, archive, vendor, package);
     relate(b, TREE_ID, "CONTAINS", id);
     return declare_license(b, archive, package, err);
 }
@@ -256,7 +226,7 @@ static void add_heading(builder *b, cJSON *document, const char *name)
 
 bool ctk_sbom(ctk_arena *arena, const ctk_tree *tree, cJSON **document, ctk_error *err)
 {
-    builder b = {.arena = arena, .tree = tree, .sources = ctk_built_in_sources(arena)};
+    builder b = {.arena = arena, .tree = tree, .sources = ctk_data(arena, "sources")};
     if (!ctk_record_load(arena, tree->root, &b.record, err))
         return false;
     const char *name = ctk_format(arena, "ctk-sysroot-%s", id_part(arena, tree->target->name));

@@ -7,7 +7,6 @@
 #include "ctk/accel/table.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/map.h"
 #include "ctk/base/optional.h"
 #include "ctk/catalog/shell_rules.h"
 #include "ctk/rootfs/board.h"
@@ -30,10 +29,8 @@ enum {
 
 static void add(ctk_arena *arena, ctk_layer *layer, ctk_record_entry entry, const char *path)
 {
-    ctk_record_entry *copy = CTK_NEW(arena, ctk_record_entry);
-    *copy = entry;
-    copy->path = path;
-    CTK_PUSH(arena, layer->entries, copy);
+    entry.path = path;
+    CTK_PUSH(arena, layer->entries, entry);
 }
 
 /* Writes the runtime directory and the stubs, at their paths in the image. */
@@ -103,14 +100,10 @@ static bool add_dispatcher(ctk_arena *arena, const ctk_tree *tree, const ctk_rec
         !ctk_walk(arena, layer->source, &files, err))
         return false;
     CTK_EACH (file, files) {
-        const char *path = ctk_path_join(arena, layer->source, file->path);
-        ctk_record_entry entry = {.mode = file->status.st_mode & S_IXUSR ? 0755 : 0644,
-                                  .link = ctk_read_link(arena, path)};
-        if (S_ISDIR(file->status.st_mode))
-            continue;
-        if (!entry.link && !ctk_hash_file(path, &entry.sha256, &entry.size, err))
+        const mode_t mode = file->status.st_mode, permissions = mode & S_IXUSR ? 0755 : 0644;
+        if (!S_ISDIR(mode) &&
+            !ctk_layer_add_file(arena, layer, file->path, (mode & S_IFMT) | permissions, err))
             return false;
-        add(arena, layer, entry, file->path);
     }
     add(arena, layer, (ctk_record_entry){.link = "locked/usr/bin/qemu-aarch64-static"},
         ctk_path_normal(arena, RUNTIME "/qemu", NULL));
@@ -160,18 +153,17 @@ bool ctk_shell_image_contents(ctk_arena *arena, const ctk_tree *tree, const ctk_
                               ctk_image_contents *contents, ctk_error *err)
 {
     const ctk_target *target = tree->target;
+    const char *root = ctk_tree_path(arena, tree, CTK_SHELL_ROOT);
     ctk_layer layers[LAYER_COUNT] = {
-        [HOST_TOOLS] = {.name = "host tools",
-                        .source = ctk_tree_path(arena, tree, CTK_SHELL_HOST),
+        [HOST_TOOLS] = {"host tools", ctk_tree_path(arena, tree, CTK_SHELL_HOST),
                         .prefix = RUNTIME "/locked"},
-        [HIDDEN] = {.name = "programs behind stubs", .prefix = RUNTIME "/root"},
-        [CUDA] = {.name = "CUDA"},
-        [PACKAGES] = {.name = "OS packages"},
-        [LICENCE_FILES] = {.name = "licences",
-                           .source = ctk_tree_path(arena, tree, LICENCES),
+        [HIDDEN] = {"programs behind stubs", root, .prefix = RUNTIME "/root"},
+        [CUDA] = {"CUDA", root, .prefix = "/"},
+        [PACKAGES] = {"OS packages", root, .prefix = "/"},
+        [LICENCE_FILES] = {"licences", ctk_tree_path(arena, tree, LICENCES),
                            .prefix = "/usr/share/ctk-sysroot/licenses"},
-        [GENERATED] = {.name = "generated files"},
-        [DISPATCHER] = {.name = "dispatcher and stubs"},
+        [GENERATED] = {"generated files", root, .prefix = "/"},
+        [DISPATCHER] = {"dispatcher and stubs", .prefix = "/"},
     };
     ctk_strings stubs = {0};
     if (ctk_has_pure_root(target) && !ctk_equal(target->host, target->arch) &&
@@ -180,8 +172,6 @@ bool ctk_shell_image_contents(ctk_arena *arena, const ctk_tree *tree, const ctk_
     divide(arena, record, stubs, layers);
     add_directories(arena, tree, &layers[GENERATED]);
     *contents = (ctk_image_contents){
-        .source = ctk_tree_path(arena, tree, CTK_SHELL_ROOT),
-        .prefix = "/",
         .environment = ctk_shell_variables(arena, tree->target),
         .entrypoint = CTK_ARGV(arena, "/usr/lib/ctk-sysroot/entrypoint"),
         .command = CTK_ARGV(arena, "bash"),
@@ -192,6 +182,6 @@ bool ctk_shell_image_contents(ctk_arena *arena, const ctk_tree *tree, const ctk_
     if (ctk_strings_have(tree->target->components, CTK_PYTHON_COMPONENT))
         CTK_PUSH(arena, contents->environment, "PYTHONPYCACHEPREFIX=" CTK_BYTECODE_CACHE);
     for (size_t i = 0; i < LAYER_COUNT; i++)
-        ctk_image_add_layer(arena, contents, layers[i]);
+        CTK_PUSH(arena, contents->layers, layers[i]);
     return true;
 }

@@ -1,4 +1,5 @@
-#include "ctk/image/tag.h"
+/* An image's name, by the rules that docker and podman share. */
+#include "ctk/image/image.h"
 
 #include <regex.h>
 
@@ -6,11 +7,10 @@
 #define REGISTRY "^" LABEL "(\\." LABEL ")*(:[0-9]+)?$"
 #define PART "[a-z0-9]+((\\.|_|__|-+)[a-z0-9]+)*"
 #define REPOSITORY "^" PART "(/" PART ")*$"
-#define TAG "^[A-Za-z0-9_][A-Za-z0-9_.-]*$"
+#define TAG "^[A-Za-z0-9_][A-Za-z0-9_.-]{0,127}$"
 
 enum {
-    MAX_NAME = 255,
-    MAX_TAG = 128,
+    MAX_NAME = 255
 };
 
 static bool matches(const char *pattern, const char *text)
@@ -35,7 +35,7 @@ bool ctk_tag_parse(ctk_arena *arena, const char *text, ctk_tag *tag, ctk_error *
     const char *repository = has_registry ? name + strlen(first) + 1 : name;
     tag->tag = tagged ? colon + 1 : "latest";
     if (!matches(REGISTRY, registry) || !matches(REPOSITORY, repository) ||
-        !matches(TAG, tag->tag) || strlen(name) > MAX_NAME || strlen(tag->tag) > MAX_TAG) {
+        !matches(TAG, tag->tag) || strlen(name) > MAX_NAME) {
         ctk_fail(err, CTK_USAGE, "'%s' cannot name an image", text);
         return ctk_remedy(err, "write [REGISTRY/]NAME[:TAG] with NAME in lower case, such as "
                                "team/cross:jetpack-6.2");

@@ -1,7 +1,6 @@
 /* A tree as an image: its files in layers, divided by how often they change. */
 #include "ctk/image/tree_image.h"
 
-#include "ctk/base/map.h"
 #include "ctk/catalog/components.h"
 #include "ctk/catalog/layout.h"
 #include "ctk/catalog/shell_rules.h"
@@ -16,6 +15,7 @@
 typedef struct {
     ctk_arena *arena;
     const ctk_target *target;
+    const char *root;
     ctk_components table;
     ctk_layers layers;
     ctk_map layer_by_owner;
@@ -33,7 +33,7 @@ static ctk_layer *layer_named(const division *d, const char *name)
 static void add_layer(division *d, const char *name)
 {
     if (!layer_named(d, name))
-        CTK_PUSH(d->arena, d->layers, (ctk_layer){.name = name});
+        CTK_PUSH(d->arena, d->layers, {name, d->root, .prefix = CTK_IMAGE_PREFIX});
 }
 
 static const char *layer_of_archive(const division *d, const ctk_archive *archive)
@@ -84,21 +84,6 @@ static ctk_layer *layer_of_entry(const division *d, const ctk_record_entry *entr
     return own ? own : layer;
 }
 
-static ctk_layers divide(ctk_arena *arena, const ctk_target *target, const ctk_record *record)
-{
-    division d = {.arena = arena, .target = target, .table = ctk_components_load(arena)};
-    plan_layers(&d);
-    CTK_EACH (entry, record->entries) {
-        ctk_layer *layer = layer_of_entry(&d, entry);
-        CTK_PUSH(arena, layer->entries, entry);
-    }
-    ctk_layers filled = {0};
-    CTK_EACH (layer, d.layers)
-        if (layer->entries.count)
-            CTK_PUSH(arena, filled, *layer);
-    return filled;
-}
-
 static bool check_destination(ctk_arena *arena, const ctk_tree *tree, const char *path,
                               ctk_error *err)
 {
@@ -118,17 +103,23 @@ static ctk_strings labels_of(ctk_arena *arena, const ctk_target *target)
         ctk_format(arena, "ctk-sysroot.components=%s", ctk_join(arena, target->components, ",")));
 }
 
-static ctk_image_contents toolkit_contents(ctk_arena *arena, const ctk_tree *tree,
-                                           const ctk_record *record)
+static bool toolkit_contents(ctk_arena *arena, const ctk_tree *tree, const ctk_record *record,
+                             ctk_image_contents *contents, ctk_error *err)
 {
-    return (ctk_image_contents){
-        .source = tree->root,
-        .prefix = CTK_IMAGE_PREFIX,
-        .layers = divide(arena, tree->target, record),
+    division d = {arena, tree->target, tree->root, .table = ctk_components_load(arena)};
+    plan_layers(&d);
+    CTK_EACH (entry, record->entries) {
+        ctk_layer *layer = layer_of_entry(&d, entry);
+        CTK_PUSH(arena, layer->entries, *entry);
+    }
+    *contents = (ctk_image_contents){
+        .layers = d.layers,
         .program_directory = CTK_IMAGE_PREFIX "/bin",
         .environment = CTK_ARGV(arena, "CMAKE_TOOLCHAIN_FILE=" CTK_IMAGE_PREFIX "/toolchain.cmake",
                                 "CUDA_HOME=" CTK_IMAGE_PREFIX),
     };
+    return ctk_layer_add_file(arena, layer_named(&d, GENERATED_LAYER), CTK_RECORD_FILE,
+                              S_IFREG | 0644, err);
 }
 
 bool ctk_tree_image_write(ctk_arena *arena, const ctk_tree *tree, ctk_image_kind kind,
@@ -139,9 +130,9 @@ bool ctk_tree_image_write(ctk_arena *arena, const ctk_tree *tree, ctk_image_kind
         !ctk_contents_list(arena, tree, &record, err))
         return false;
     ctk_image_contents contents;
-    if (kind == CTK_IMAGE_OF_TOOLKIT)
-        contents = toolkit_contents(arena, tree, &record);
-    else if (!ctk_shell_image_contents(arena, tree, &record, &contents, err))
+    if (!(kind == CTK_IMAGE_OF_TOOLKIT
+              ? toolkit_contents(arena, tree, &record, &contents, err)
+              : ctk_shell_image_contents(arena, tree, &record, &contents, err)))
         return false;
     if (kind == CTK_IMAGE_OF_SHELL_AND_LAYER &&
         !ctk_image_add_installed(arena, tree, &contents, err))

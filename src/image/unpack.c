@@ -1,5 +1,5 @@
 /* Applies an image's layers to a directory. */
-#include "ctk/image/base_image.h"
+#include "internal.h"
 
 static bool open_layer(ctk_arena *arena, const char *path, struct archive **tar,
                        struct archive_entry **first, ctk_error *err)
@@ -46,7 +46,7 @@ static bool apply_layer(const ctk_base_image *image, const ctk_image_blob *layer
         return ctk_fail_file(err, "write", copy);
     struct archive *tar;
     struct archive_entry *entry = NULL;
-    if (!ctk_base_image_read_layer(image, layer, ctk_sink_file, &(ctk_open_file){fd, copy}, err))
+    if (!ctk_oci_blob_read(image->layout, layer, ctk_sink_file, &(ctk_open_file){fd, copy}, err))
         return false;
     bool done = open_layer(&arena, copy, &tar, &entry, err);
     while (done && entry)
@@ -56,7 +56,7 @@ static bool apply_layer(const ctk_base_image *image, const ctk_image_blob *layer
     unlink(copy);
     if (!done && err->status == CTK_CORRUPT)
         ctk_error_set_remedy(err, "save the image again");
-    return done || ctk_context(err, "the layer sha256:%s of %s", layer->digest.hex, image->layout);
+    return done || ctk_context(err, "the layer %s of %s", layer->digest, image->layout);
 }
 
 bool ctk_base_image_unpack(const ctk_base_image *image, const char *root,

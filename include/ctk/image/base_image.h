@@ -24,9 +24,8 @@ bool ctk_is_image(const char *typed);
 /* Finds the image for Linux on ARCHITECTURE in TYPED, which is PATH[:NAME]. */
 bool ctk_base_image_open(ctk_arena *arena, const char *typed, const char *architecture,
                          ctk_base_image *base, ctk_error *err);
-/* Reads one layer, as it is stored, into the sink, and then checks its digest. */
-bool ctk_base_image_read_layer(const ctk_base_image *base, const ctk_image_blob *layer,
-                               ctk_sink *sink, void *context, ctk_error *err);
+/* The value of a variable in its environment, or "". */
+const char *ctk_base_image_variable(const ctk_base_image *image, const char *name);
 /* Writes its files into ROOT, with a copy of one layer at a time beside that. HAS_CONTENT is as for
  * ctk_archive_extract. */
 bool ctk_base_image_unpack(const ctk_base_image *image, const char *root,

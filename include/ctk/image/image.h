@@ -6,16 +6,15 @@
 
 typedef struct {
     const char *name;
-    CTK_VECTOR(const ctk_record_entry *) entries; /* sorted by path; a directory's ends with / */
-    const char *source, *prefix; /* where they are not the image's own; else NULL */
+    const char *source;         /* the directory that the entries are read from */
+    const char *prefix;         /* the directory that they have in the image */
+    ctk_record_entries entries; /* a directory's path ends with a slash */
 } ctk_layer;
 typedef CTK_VECTOR(ctk_layer) ctk_layers;
 
 typedef struct {
-    const char *arch;   /* "x86_64" or "aarch64" */
-    const char *source; /* the directory that the entries are read from */
-    const char *prefix; /* the directory that they have in the image */
-    ctk_layers layers;
+    const char *arch;              /* "x86_64" or "aarch64" */
+    ctk_layers layers;             /* the lowest first; an empty one is left out */
     const char *program_directory; /* goes first on PATH; or NULL */
     ctk_strings environment;       /* each NAME=VALUE, like the labels */
     ctk_strings labels;
@@ -32,7 +31,7 @@ typedef struct {
 typedef struct {
     const char *name; /* what it holds, for people */
     const char *media_type;
-    ctk_digest digest;
+    const char *digest; /* "sha256:HEX" */
     uint64_t size;
 } ctk_image_blob;
 typedef CTK_VECTOR(ctk_image_blob) ctk_image_blobs;
@@ -46,8 +45,14 @@ typedef struct {
     uint64_t size;            /* of the archive */
 } ctk_image;
 
-/* Sorts its entries, and leaves it out if it has none. */
-void ctk_image_add_layer(ctk_arena *arena, ctk_image_contents *contents, ctk_layer layer);
+typedef struct {
+    const char *familiar;  /* "team/cross:1" */
+    const char *qualified; /* "docker.io/team/cross:1" */
+    const char *tag;       /* "1" */
+} ctk_tag;
+
+/* TEXT is [REGISTRY/]NAME[:TAG]. A failure has status 2. */
+bool ctk_tag_parse(ctk_arena *arena, const char *text, ctk_tag *tag, ctk_error *err);
 /* Writes the whole archive or nothing. Fails with status 1 if a file differs from its entry,
  * with 2 if the base does not suit, and with 4 if a blob of the base is not what its name says.
  * Contents without layers give the base itself. */

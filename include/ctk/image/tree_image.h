@@ -1,7 +1,8 @@
-/* A tree as an OCI image. */
+/* A tree as an OCI image, and its bill of materials. */
 #ifndef CTK_IMAGE_TREE_IMAGE_H
 #define CTK_IMAGE_TREE_IMAGE_H
 
+#include "ctk/base/json.h"
 #include "ctk/image/image.h"
 #include "ctk/tree/tree.h"
 
@@ -17,5 +18,7 @@ typedef enum {
 /* As ctk_image_write. Fails with status 1 if the tree differs from its record. */
 bool ctk_tree_image_write(ctk_arena *arena, const ctk_tree *tree, ctk_image_kind kind,
                           const ctk_image_options *options, ctk_image *image, ctk_error *err);
+/* An SPDX 2.3 document with a package for each archive. It depends on the tree alone. */
+bool ctk_sbom(ctk_arena *arena, const ctk_tree *tree, cJSON **document, ctk_error *err);
 
 #endif
