@@ -23,6 +23,14 @@ char *ctk_path_parent(ctk_arena *arena, const char *path)
     return ctk_copy_n(arena, path, size > 1 ? size - 1 : size);
 }
 
+size_t ctk_path_depth(const char *path)
+{
+    size_t depth = 0;
+    for (; *path; path++)
+        depth += *path == '/';
+    return depth;
+}
+
 bool ctk_path_is_inside(const char *path, const char *directory)
 {
     size_t size = strlen(directory);

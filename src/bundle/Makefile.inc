@@ -17,8 +17,4 @@ libctk_a_SOURCES += \
 	src/bundle/relocate.c \
 	src/bundle/rpath.c \
 	src/bundle/system.c \
-	src/bundle/system.h \
-	src/bundle/system_base.c \
-	src/bundle/system_files.c \
-	src/bundle/system_scripts.c \
 	src/bundle/write.c

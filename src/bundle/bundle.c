@@ -5,10 +5,6 @@
 #include "ctk/base/log.h"
 #include "ctk/base/stage.h"
 
-enum {
-    BUNDLE_FORMAT = 1
-};
-
 static bool add_list(ctk_bundler *self, ctk_error *err)
 {
     ctk_arena *arena = self->arena;
@@ -21,7 +17,7 @@ static bool add_list(ctk_bundler *self, ctk_error *err)
             CTK_PUSH(arena, *list, (*part)->path);
     }
     cJSON *list = ctk_json_new_object(arena);
-    ctk_json_add_u64(list, "format", BUNDLE_FORMAT);
+    ctk_json_add_u64(list, "format", 1);
     if (bundle->name)
         ctk_json_add_string(list, "name", bundle->name);
     if (bundle->version)
@@ -34,7 +30,7 @@ static bool add_list(ctk_bundler *self, ctk_error *err)
     ctk_json_add_strings(list, "left_to_board", bundle->left_to_board);
     ctk_part part = {
         .path = CTK_BUNDLE_FILE, .mode = S_IFREG | 0644, .text = ctk_json_text(arena, list)};
-    return ctk_parts_add(arena, &self->parts, part, NULL, err);
+    return ctk_parts_add(arena, &self->parts, part, err);
 }
 
 static bool write_parts(ctk_bundler *self, ctk_parts *parts, const char *directory,
@@ -53,20 +49,19 @@ static bool write_parts(ctk_bundler *self, ctk_parts *parts, const char *directo
     return true;
 }
 
-static bool write_and_check(ctk_bundler *self, const char *directory, const char *name,
-                            ctk_error *err)
+/* Sets the bundle's "written" to whether it may be published. */
+static bool write_and_check(ctk_bundler *self, const char *directory, ctk_error *err)
 {
+    ctk_bundle *bundle = self->bundle;
+    const char *name = bundle->location ? bundle->location : self->request->output;
     if (!add_list(self, err) || !write_parts(self, &self->parts, directory, "", err) ||
         !ctk_audit_directory(self->audit, directory, name, err))
         return false;
     ctk_audit_note_limits(self->audit);
-    return true;
-}
-
-static bool is_accepted(const ctk_bundler *self)
-{
-    return self->request->despite_faults ||
-           !ctk_report_count(&self->bundle->report, CTK_SEVERITY_ERROR);
+    bundle->written =
+        self->request->despite_faults || !ctk_report_count(&bundle->report, CTK_SEVERITY_ERROR);
+    /* Files may have come while this run copied, or waited for another. */
+    return !bundle->written || self->request->temporary || ctk_bundle_check_destination(self, err);
 }
 
 static bool make_directory(ctk_bundler *self, ctk_error *err)
@@ -75,18 +70,11 @@ static bool make_directory(ctk_bundler *self, ctk_error *err)
     const char *output = self->request->output;
     ctk_stage *stage;
     if (self->request->temporary)
-        return self->bundle->written =
-                   write_and_check(self, ctk_absolute_path(self->arena, output), output, err);
+        return write_and_check(self, ctk_absolute_path(self->arena, output), err);
     ctk_bundle_note_hosts(self);
-    if (!ctk_stage_begin(&scratch, output, &stage, err) ||
-        !write_and_check(self, ctk_copy(self->arena, stage->path), output, err))
-        return false;
-    if (!is_accepted(self))
-        return true;
-    /* Files may have come while this run copied, or waited for another. */
-    self->bundle->written =
-        ctk_bundle_check_destination(self, err) && ctk_stage_publish(stage, err);
-    return self->bundle->written;
+    return ctk_stage_begin(&scratch, output, &stage, err) &&
+           write_and_check(self, ctk_copy(self->arena, stage->path), err) &&
+           (!self->bundle->written || ctk_stage_publish(stage, err));
 }
 
 /* Beside the output where there is one, since TMPDIR is often too small for CUDA's libraries. The
@@ -95,32 +83,12 @@ static bool make_work_directory(ctk_arena *arena, const char *output, const char
                                 ctk_error *err)
 {
     ctk_stage *stage;
-    if (ctk_equal(output, "-")) {
-        if (!ctk_temporary_directory(arena, path, err))
-            return false;
-        *path = ctk_absolute_path(arena, *path);
-        return true;
-    }
+    if (ctk_equal(output, "-"))
+        return ctk_temporary_directory(arena, path, err);
     if (!ctk_stage_begin(arena, ctk_format(arena, "%s.ctk-files", ctk_absolute_path(arena, output)),
                          &stage, err))
         return false;
     *path = stage->path;
-    return true;
-}
-
-static bool add_system(ctk_bundler *self, const char *work, const char *root,
-                       ctk_image_system *system, ctk_error *err)
-{
-    if (!ctk_bundle_choose_system(self, work, system, err) ||
-        !write_parts(self, &system->parts, root, "/", err))
-        return false;
-    ctk_strings supplied = {0}, left = {0};
-    CTK_EACH (part, system->parts.list)
-        CTK_PUSH(self->arena, supplied, ctk_path_name((*part)->path));
-    CTK_EACH (name, self->bundle->left_to_board)
-        if (!ctk_strings_have(supplied, *name))
-            CTK_PUSH(self->arena, left, *name);
-    self->bundle->left_to_board = left;
     return true;
 }
 
@@ -132,7 +100,7 @@ static bool protect_output(const ctk_bundler *self, ctk_error *err)
         if (!(*part)->is_private)
             continue;
         ctk_note("private files, such as %s, stay private and will belong to root", (*part)->path);
-        umask(S_IRWXG | S_IRWXO);
+        umask(S_IRWXG | S_IRWXO); /* the output is the last file that the command makes */
         return ctk_equal(output, "-") || !ctk_is_file(output) ||
                chmod(output, S_IRUSR | S_IWUSR) == 0 ||
                ctk_fail_errno(err, "cannot make %s private", output);
@@ -143,47 +111,32 @@ static bool protect_output(const ctk_bundler *self, ctk_error *err)
 static bool make_file(ctk_bundler *self, ctk_error *err)
 {
     CTK_SCOPED_ARENA(scratch);
-    ctk_arena *arena = self->arena;
-    ctk_bundle *bundle = self->bundle;
-    bool is_image = self->request->format == CTK_BUNDLE_OCI;
-    ctk_image_system system = {0};
+    const bool is_image = self->request->format == CTK_BUNDLE_OCI;
     const char *work;
     if (!make_work_directory(&scratch, self->request->output, &work, err))
         return false;
-    const char *root = ctk_path_join(arena, work, "root");
+    work = ctk_absolute_path(self->arena, work);
+    const char *root = ctk_path_join(self->arena, work, "root");
+    const char *directory = ctk_path_join(self->arena, root, self->bundle->location + 1);
     if (!is_image)
         ctk_bundle_find_depends(self);
-    if ((is_image && !add_system(self, work, root, &system, err)) ||
-        !write_and_check(self, ctk_path_join(arena, root, bundle->location + 1), bundle->location,
-                         err))
+    else if (!ctk_bundle_choose_system(self, work, err) ||
+             !write_parts(self, &self->system, root, "/", err))
         return false;
-    if (!is_accepted(self))
+    if (!write_and_check(self, directory, err))
+        return false;
+    if (!self->bundle->written)
         return true;
-    const mode_t mask = umask(0);
-    umask(mask);
-    bundle->written = ctk_bundle_check_destination(self, err) && protect_output(self, err) &&
-                      (is_image ? ctk_bundle_write_image(self, &system, root, err)
-                                : ctk_bundle_write_deb(self, root, work, err));
-    umask(mask);
-    return bundle->written;
+    return protect_output(self, err) &&
+           (is_image ? ctk_bundle_write_image(self, directory, root, err)
+                     : ctk_bundle_write_deb(self, directory, work, err));
 }
 
 bool ctk_bundle_make(ctk_arena *arena, const ctk_tree *tree, const ctk_bundle_request *request,
                      ctk_bundle *bundle, ctk_error *err)
 {
     ctk_audit audit = ctk_audit_open(arena, tree, &bundle->report);
-    bool package = request->format == CTK_BUNDLE_DEB;
-    ctk_bundler self = {
-        .arena = arena,
-        .audit = &audit,
-        .request = request,
-        .patchelf = &(ctk_strings){0},
-        .bundle = bundle,
-        .data = ctk_data(arena, "bundle"),
-        .leave_os = request->no_os_libraries || package ||
-                    (request->format == CTK_BUNDLE_OCI && !request->base),
-        .leave_jetpack = request->use_board || package,
-    };
+    ctk_bundler self = {arena, &audit, request, bundle, .data = ctk_data(arena, "bundle")};
     ctk_audit_add_layer(&audit);
     if (!ctk_record_load(arena, tree->root, &self.record, err) ||
         (audit.layer &&

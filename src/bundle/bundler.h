@@ -66,38 +66,46 @@ typedef struct {
     ctk_audit *audit;
     const ctk_bundle_request *request;
     ctk_bundle *bundle;
-    const cJSON *data;            /* profiles/bundle.json */
-    ctk_record record;            /* with the layer's files */
-    ctk_archives layer_packages;  /* those that dpkg installed there */
-    ctk_strings *patchelf;        /* the words that start it; empty until it is needed */
-    bool leave_os, leave_jetpack; /* whose libraries stay out of the bundle */
+    const cJSON *data;           /* profiles/bundle.json */
+    ctk_record record;           /* with the layer's files */
+    ctk_archives layer_packages; /* those that dpkg installed there */
+    ctk_strings patchelf;        /* the words that start it; empty until it is needed */
 
     ctk_strings prefixes; /* the directories that were given */
     ctk_parts parts;
     const char *shared_directory; /* where the libraries that are not the user's go */
     ctk_map libraries;            /* from a needed name to the part that has it */
-    ctk_map needs;                /* from a part's source to its own ctk_needs */
+    ctk_map needs;                /* from the source of each binary to its own ctk_needs */
     CTK_VECTOR(ctk_outside_need) outside;
-    ctk_map plugins; /* from a library to the result of ctk_bundle_plugins */
+    ctk_map plugin_hosts; /* from a library to its ctk_plugin_host */
     ctk_bundle_python python;
-    const char *entrypoint_path; /* of an image, in the bundle; or NULL */
-    const ctk_part *entrypoint;  /* the file that it leads to */
+
+    /* For an image. */
+    const char *entrypoint; /* a path in the bundle, or NULL */
+    ctk_parts system;       /* what it holds outside the bundle */
+    ctk_strings environment;
 } ctk_bundler;
 
 /* origins.c. REAL is a file of this machine. These give NULL where it is the user's own. */
 const ctk_record_entry *ctk_bundle_record_of(const ctk_bundler *self, const char *real);
 const ctk_archive *ctk_bundle_archive_of(const ctk_bundler *self, const char *real);
+/* Was it installed in the shell? */
+bool ctk_bundle_is_in_layer(const ctk_bundler *self, const char *real);
 /* The package that apt would install for the archive, or NULL if there is none. */
 const char *ctk_bundle_package_of(const ctk_bundler *self, const ctk_archive *archive);
 /* Sets the owner and the maker of a binary that is loaded by NAME. */
 void ctk_bundle_attribute(const ctk_bundler *self, const char *name, ctk_part *part);
 
 /* parts.c. Symlinks among the parts are followed in the directories of the new one's path. A part
- * that is there already is not added again; ADDED, which may be NULL, gets the one that stands. */
-bool ctk_parts_add(ctk_arena *arena, ctk_parts *parts, ctk_part part, ctk_part **added,
-                   ctk_error *err);
+ * that is there already is not added again. */
+bool ctk_parts_add(ctk_arena *arena, ctk_parts *parts, ctk_part part, ctk_error *err);
 /* PATH with the parts' symlinks followed; NULL if they lead outside. */
 const char *ctk_parts_resolve(ctk_arena *arena, const ctk_parts *parts, const char *path);
+/* The part that PATH, which may be NULL, leads to; or NULL. */
+ctk_part *ctk_parts_follow(ctk_arena *arena, const ctk_parts *parts, const char *path);
+/* A copy of the file REAL, which is executable if it is a program or a shared library. */
+ctk_part ctk_part_of_file(const ctk_bundler *self, const char *path, const char *real,
+                          ctk_part_reason reason, const char *why);
 /* Adds DIRECTORY/OWNER for each owner of a part. */
 bool ctk_parts_add_licenses(const ctk_bundler *self, ctk_parts *parts, const char *directory,
                             ctk_error *err);
@@ -106,8 +114,7 @@ void ctk_parts_sort(ctk_parts *parts);
 bool ctk_fail_clash(const ctk_part *old, const ctk_part *part, ctk_error *err);
 bool ctk_same_content(const char *a, const char *b);
 /* write.c. Modes and times depend on the parts alone. */
-bool ctk_parts_write(const ctk_bundler *self, ctk_parts *parts, const char *directory,
-                     ctk_error *err);
+bool ctk_parts_write(ctk_bundler *self, ctk_parts *parts, const char *directory, ctk_error *err);
 /* Is it in the range of those times, which ended long ago? */
 bool ctk_bundle_gave_time(time_t time);
 
@@ -126,12 +133,14 @@ const char *ctk_bundle_path_in_prefix(ctk_arena *arena, const char *prefix, cons
  * for the check of the finished bundle to report. */
 bool ctk_bundle_choose(ctk_bundler *self, ctk_error *err);
 
-/* plugins.c. NULL unless the sysroot's library finds plugins by its own location. Otherwise the
- * paths of those that the sysroot has, which may be none. */
-const ctk_strings *ctk_bundle_plugins(ctk_bundler *self, const char *name, const char *real);
-/* Is it such a library, and one that stays on the board where it can? */
-bool ctk_bundle_leaves_host(ctk_bundler *self, const char *name, const char *real);
-/* Warns if it does not. A host skips such a plugin on a board too. */
+/* plugins.c. A library of the sysroot may find plugins by its own location. */
+typedef struct {
+    bool stays;          /* it does, and so is left to the board where it can be */
+    ctk_strings plugins; /* the paths of those that the sysroot has */
+} ctk_plugin_host;
+const ctk_plugin_host *ctk_bundle_plugin_host(ctk_bundler *self, const char *name,
+                                              const char *real);
+/* Warns if the plugin does not load. A host skips such a plugin on a board too. */
 bool ctk_bundle_plugin_loads(const ctk_bundler *self, const char *path);
 /* Names the packages of those that were left. */
 void ctk_bundle_note_hosts(ctk_bundler *self);
@@ -144,6 +153,8 @@ bool ctk_bundle_prepare_python(ctk_bundler *self, ctk_error *err);
 
 /* python_scripts.c */
 bool ctk_bundle_adapt_scripts(ctk_bundler *self, ctk_error *err);
+/* The words of a regular file's #! line; none without one. */
+ctk_strings ctk_bundle_interpreter_of(ctk_arena *arena, const ctk_part *part);
 /* Does PATH, from the root, match the list KEY of the data's "python"? */
 bool ctk_bundle_matches(const ctk_bundler *self, const char *key, const char *path);
 /* The first of the DIRECTORIES that PATH is in, or NULL. */
@@ -164,19 +175,14 @@ bool ctk_bundle_check_destination(const ctk_bundler *self, ctk_error *err);
 
 /* depends.c. Sets the bundle's depends. */
 void ctk_bundle_find_depends(ctk_bundler *self);
-/* deb.c. ROOT holds the bundle at its location, and WORK takes temporary files. */
-bool ctk_bundle_write_deb(const ctk_bundler *self, const char *root, const char *work,
+/* deb.c. DIRECTORY holds the bundle, and WORK takes temporary files. */
+bool ctk_bundle_write_deb(const ctk_bundler *self, const char *directory, const char *work,
                           ctk_error *err);
 
-/* system.c. What an image holds outside the bundle. */
-typedef struct {
-    ctk_parts parts;
-    ctk_strings environment;
-} ctk_image_system;
-bool ctk_bundle_choose_system(ctk_bundler *self, const char *work, ctk_image_system *system,
-                              ctk_error *err);
-/* oci.c. ROOT holds the system, and the bundle at its location. */
-bool ctk_bundle_write_image(const ctk_bundler *self, const ctk_image_system *system,
-                            const char *root, ctk_error *err);
+/* system.c. Sets an image's system and environment. */
+bool ctk_bundle_choose_system(ctk_bundler *self, const char *work, ctk_error *err);
+/* oci.c. DIRECTORY holds the bundle, and ROOT the system. */
+bool ctk_bundle_write_image(const ctk_bundler *self, const char *directory, const char *root,
+                            ctk_error *err);
 
 #endif

@@ -8,16 +8,16 @@ typedef struct {
     ctk_audit *audit;
     const ctk_bundle_request *request;
     ctk_part_list loose; /* not from a prefix; until they are placed, a path is only a name */
-    ctk_map chosen;      /* the sources of all parts */
-    ctk_map installed;   /* from a file name to a library in a prefix */
+    bool leave_os, leave_jetpack;      /* whose libraries stay out of the bundle */
     ctk_strings installed_directories; /* those that hold a needed library */
+    ctk_strings given_directories;     /* those of -L, and of the files that were given */
     ctk_map on_board; /* libraries that software on the board loads, whose copies would hide them */
 } choice;
 
 static bool is_jetpack_component(const choice *self, const char *name)
 {
     const ctk_component *component = ctk_audit_any_component(&self->audit->facts, name);
-    return self->bundler->leave_jetpack && component &&
+    return self->leave_jetpack && component &&
            ctk_strings_have(self->audit->target->board_components, component->name);
 }
 
@@ -53,7 +53,7 @@ static bool board_has(const choice *self, const char *name, const char *real)
            ctk_audit_matches(audit, "graphics_libraries", name) ||
            (archive && ctk_equal(archive->layout, "rootfs")) ||
            ctk_map_get(&self->on_board, real) ||
-           (self->bundler->leave_os && is_os_library(self, name, real)) ||
+           (self->leave_os && is_os_library(self, name, real)) ||
            (is_jetpack_component(self, name) &&
             (self->request->format != CTK_BUNDLE_DEB || is_packaged(self, real)));
 }
@@ -63,19 +63,20 @@ static bool is_program(const ctk_part *part)
     return part->reason == CTK_PART_GIVEN && part->binary->type == CTK_BINARY_PROGRAM;
 }
 
+/* Only the needs of the bundle's own files are kept. */
+static void expect_needs(choice *self, const char *source)
+{
+    ctk_bundler *bundler = self->bundler;
+    if (!ctk_map_get(&bundler->needs, source))
+        ctk_map_put(bundler->arena, &bundler->needs, source, CTK_NEW(bundler->arena, ctk_needs));
+}
+
 static bool add(choice *self, const char *name, const char *real, ctk_part_reason reason,
                 const char *why, ctk_error *err)
 {
     ctk_arena *arena = self->audit->arena;
-    const ctk_binary *binary = ctk_audit_binary(self->audit, real);
-    bool linked = ctk_binary_is_linked(binary);
     ctk_part *part = CTK_NEW(arena, ctk_part);
-    *part = (ctk_part){.path = name,
-                       .mode = S_IFREG | (linked ? 0755 : 0644),
-                       .source = real,
-                       .binary = linked ? binary : NULL,
-                       .why = why,
-                       .reason = reason};
+    *part = ctk_part_of_file(self->bundler, name, real, reason, why);
     CTK_EACH (other, self->loose) {
         if (!ctk_equal((*other)->path, name) || is_program(*other) != is_program(part))
             continue;
@@ -83,7 +84,7 @@ static bool add(choice *self, const char *name, const char *real, ctk_part_reaso
     }
     ctk_bundle_attribute(self->bundler, name, part);
     CTK_PUSH(arena, self->loose, part);
-    ctk_map_put(arena, &self->chosen, real, part);
+    expect_needs(self, real);
     return ctk_bundle_limit_mode(self->bundler, part, 0, err);
 }
 
@@ -115,6 +116,8 @@ static bool add_given(choice *self, const char *path, ctk_error *err)
         ctk_fail(err, CTK_USAGE, "%s is a stub, or part of the target's own driver or OS", path);
         return ctk_remedy(err, "leave it out: it would hide the target's own");
     }
+    ctk_strings_add_once(audit->arena, &self->given_directories,
+                         ctk_path_parent(audit->arena, real));
     return add(self, name, real, CTK_PART_GIVEN, "given", err);
 }
 
@@ -129,7 +132,7 @@ static bool add_matching(choice *self, const char *directory, ctk_strings patter
     if (!ctk_list_directory(audit->arena, directory, &names, err))
         return false;
     CTK_EACH (name, names) {
-        if (!ctk_strings_match(patterns, *name) || ctk_map_get(&self->installed, *name))
+        if (!ctk_strings_match(patterns, *name) || ctk_map_get(&self->bundler->libraries, *name))
             continue;
         const char *real =
             ctk_absolute_path(audit->arena, ctk_path_join(audit->arena, directory, *name));
@@ -165,22 +168,19 @@ static bool add_loaded_by_name(choice *self, const ctk_part *part, ctk_error *er
 }
 
 /* For a plugin host that is not left to the board. */
-static bool add_plugins(choice *self, const ctk_part *host, ctk_error *err)
+static bool add_plugins(choice *self, const ctk_part *part, ctk_error *err)
 {
     ctk_arena *arena = self->audit->arena;
-    const ctk_strings *plugins = host->reason == CTK_PART_PLUGIN
-                                     ? NULL
-                                     : ctk_bundle_plugins(self->bundler, host->path, host->source);
-    if (!plugins)
+    if (part->reason == CTK_PART_PLUGIN)
         return true;
-    const char *directory = ctk_format(
-        arena, "%s/", ctk_path_parent(arena, ctk_audit_board_path(self->audit, host->source)));
-    for (size_t i = 0; i < plugins->count; i++) {
-        const char *path = plugins->items[i];
-        const char *name = ctk_after(ctk_audit_board_path(self->audit, path), directory);
-        if (name && ctk_bundle_plugin_loads(self->bundler, path) &&
-            !add(self, name, ctk_audit_real(self->audit, path), CTK_PART_PLUGIN,
-                 ctk_format(arena, "plugin of %s", host->path), err))
+    const ctk_plugin_host *host = ctk_bundle_plugin_host(self->bundler, part->path, part->source);
+    CTK_EACH (path, host->plugins) {
+        const char *home = ctk_path_parent(arena, ctk_audit_board_path(self->audit, part->source));
+        const char *name =
+            ctk_after(ctk_after(ctk_audit_board_path(self->audit, *path), home), "/");
+        if (name && ctk_bundle_plugin_loads(self->bundler, *path) &&
+            !add(self, name, ctk_audit_real(self->audit, *path), CTK_PART_PLUGIN,
+                 ctk_format(arena, "plugin of %s", part->path), err))
             return false;
     }
     return true;
@@ -190,18 +190,13 @@ static bool add_plugins(choice *self, const ctk_part *host, ctk_error *err)
 static ctk_strings likely_directories(const choice *self, const char *file)
 {
     ctk_arena *arena = self->audit->arena;
+    const char *directory = ctk_path_parent(arena, file),
+               *prefix = ctk_path_parent(arena, directory);
     ctk_strings directories = {0};
     ctk_strings_append(arena, &directories, self->installed_directories);
-    CTK_EACH (directory, self->request->library_directories)
-        CTK_PUSH(arena, directories, ctk_absolute_path(arena, *directory));
-    CTK_EACH (given, self->request->files)
-        if (!ctk_is_directory(*given))
-            ctk_strings_add_once(arena, &directories,
-                                 ctk_path_parent(arena, ctk_absolute_path(arena, *given)));
-    const char *directory = ctk_path_parent(arena, file);
+    ctk_strings_append(arena, &directories, self->given_directories);
     CTK_PUSH(arena, directories, directory);
     if (ctk_equal(ctk_path_name(directory), "bin")) {
-        const char *prefix = ctk_path_parent(arena, directory);
         CTK_PUSH(arena, directories, ctk_path_join(arena, prefix, "lib"));
         CTK_PUSH(arena, directories, ctk_path_join(arena, prefix, "lib64"));
     }
@@ -214,7 +209,7 @@ static bool is_given_library(const choice *self, const char *name)
         if (ctk_equal((*part)->path, name) && (*part)->reason == CTK_PART_GIVEN &&
             !is_program(*part))
             return true;
-    return ctk_map_get(&self->installed, name);
+    return ctk_map_get(&self->bundler->libraries, name);
 }
 
 /* A plugin host and the libraries of the board's prefixes stay there, with the OS libraries that
@@ -230,31 +225,18 @@ static void mark_board_software(choice *self, ctk_needs needs)
             if ((ctk_audit_in_prefix(self->audit, real) && !is_users(self, real)) ||
                 (is_os_library(self, need->name, real) &&
                  (ctk_map_get(&self->on_board, need->user->real) ||
-                  ctk_bundle_leaves_host(self->bundler, need->name, real)))) {
-                ctk_map_put(self->audit->arena, &self->on_board, real, self);
-                grew = true;
-            }
+                  ctk_bundle_plugin_host(self->bundler, need->name, real)->stays)))
+                grew = ctk_map_add(self->audit->arena, &self->on_board, real);
         }
     }
-}
-
-/* A file's needs are kept from the first load that reaches it, and are listed together there. */
-static void remember_needs(choice *self, const ctk_need *first, const ctk_need *end)
-{
-    ctk_arena *arena = self->audit->arena;
-    if (ctk_map_get(&self->bundler->needs, first->user->real))
-        return;
-    ctk_needs *own = CTK_NEW(arena, ctk_needs);
-    for (const ctk_need *need = first; need != end && need->user == first->user; need++)
-        CTK_PUSH(arena, *own, *need);
-    ctk_map_put(arena, &self->bundler->needs, first->user->real, own);
 }
 
 static bool add_needs(choice *self, const ctk_part *part, ctk_error *err)
 {
     ctk_audit *audit = self->audit;
     /* What another part needs was followed with that part, under the run paths that it inherits. */
-    if (ctk_map_get(&self->bundler->needs, part->source))
+    ctk_needs *own = ctk_map_get(&self->bundler->needs, part->source);
+    if (own->count)
         return true;
     ctk_prefix prefix = ctk_prefix_of_file(audit, part->source);
     prefix.gathering = true;
@@ -263,9 +245,11 @@ static bool add_needs(choice *self, const ctk_part *part, ctk_error *err)
     ctk_needs needs = ctk_load(audit, &prefix, part->source, true);
     mark_board_software(self, needs);
     CTK_EACH (need, needs) {
-        if (!ctk_map_get(&self->chosen, need->user->real))
+        if (!(own = ctk_map_get(&self->bundler->needs, need->user->real)))
             continue;
-        remember_needs(self, need, needs.items + needs.count);
+        /* They are kept from the first load that reaches the file. */
+        if (!own->count || own->items[0].user == need->user)
+            CTK_PUSH(audit->arena, *own, *need);
         if (need->outcome == CTK_NEED_FOUND && !strchr(need->name, '/') &&
             !is_given_library(self, need->name) &&
             !board_has(self, need->name, need->provider->real) &&
@@ -276,12 +260,6 @@ static bool add_needs(choice *self, const ctk_part *part, ctk_error *err)
     return ctk_interrupt_check(err);
 }
 
-static bool is_shallower(const char *a, const char *b)
-{
-    CTK_SCOPED_ARENA(arena);
-    return ctk_split(&arena, a, "/").count < ctk_split(&arena, b, "/").count;
-}
-
 /* A prefix often has no run paths, and counts on a setup script to set LD_LIBRARY_PATH. */
 static void index_prefixes(choice *self)
 {
@@ -290,21 +268,19 @@ static void index_prefixes(choice *self)
     CTK_EACH (each, parts->list) {
         ctk_part *part = *each;
         const char *name = ctk_path_name(part->path);
-        const char *path = S_ISLNK(part->mode) ? ctk_parts_resolve(arena, parts, part->path) : NULL;
-        const ctk_part *file = path ? ctk_map_get(&parts->by_path, path) : part;
-        const ctk_part *other = ctk_map_get(&self->installed, name);
+        const ctk_part *file =
+            S_ISLNK(part->mode) ? ctk_parts_follow(arena, parts, part->path) : part;
+        const ctk_part *other = ctk_map_get(&self->bundler->libraries, name);
         if (file && file->binary && file->binary->type == CTK_BINARY_LIBRARY &&
-            (!other || is_shallower(part->path, other->path))) {
-            ctk_map_put(arena, &self->installed, name, part);
+            (!other || ctk_path_depth(part->path) < ctk_path_depth(other->path)))
             ctk_map_put(arena, &self->bundler->libraries, name, part);
-        }
         if (part->binary)
-            ctk_map_put(arena, &self->chosen, part->source, part);
+            expect_needs(self, part->source);
     }
     CTK_EACH (part, parts->list)
         for (size_t i = 0; (*part)->binary && i < (*part)->binary->needed.count; i++) {
             const ctk_part *library =
-                ctk_map_get(&self->installed, (*part)->binary->needed.items[i]);
+                ctk_map_get(&self->bundler->libraries, (*part)->binary->needed.items[i]);
             if (library)
                 ctk_strings_add_once(arena, &self->installed_directories,
                                      ctk_path_parent(arena, library->source));
@@ -328,36 +304,27 @@ static bool follow_parts(choice *self, ctk_error *err)
     return true;
 }
 
-/* How far above its own directory a run path reaches. */
-static unsigned climb_of(ctk_arena *arena, const char *run_path)
+/* Would the run path lead out of the bundle from DIRECTORY? */
+static bool leaves_bundle(ctk_arena *arena, const char *directory, const char *run_path)
 {
-    int highest = 0;
-    ctk_strings entries = ctk_split(arena, run_path ? run_path : "", ":");
-    CTK_EACH (entry, entries) {
-        ctk_strings steps = ctk_split(arena, *entry, "/");
-        int height = 0;
-        for (size_t i = 1; **entry == '$' && i < steps.count; i++) {
-            height += ctk_equal(steps.items[i], "..") ? 1 : ctk_equal(steps.items[i], ".") ? 0 : -1;
-            highest = height > highest ? height : highest;
-        }
-    }
-    return (unsigned)highest;
+    const ctk_strings entries = ctk_split(arena, run_path ? run_path : "", ":");
+    bool leaves = false;
+    CTK_EACH (entry, entries)
+        if (**entry == '$' && !leaves)
+            ctk_path_normal(arena, ctk_path_join(arena, directory, *entry + strcspn(*entry, "/")),
+                            &leaves);
+    return leaves;
 }
 
 /* NVIDIA's files stay as they are, so they must lie deep enough that their run paths stay in the
  * bundle. They must also lie together: a RUNPATH of $ORIGIN hides the program's RPATH. */
 static const char *shared_directory_for(ctk_arena *arena, ctk_part_list parts)
 {
-    unsigned depth = 1;
-    CTK_EACH (each, parts) {
-        const ctk_part *part = *each;
-        if (part->maker == CTK_PART_NVIDIA && part->binary &&
-            climb_of(arena, part->binary->run_path) > depth)
-            depth = climb_of(arena, part->binary->run_path);
-    }
     const char *directory = "lib";
-    while (--depth)
-        directory = ctk_path_join(arena, directory, "cuda");
+    CTK_EACH (part, parts)
+        while ((*part)->maker == CTK_PART_NVIDIA && (*part)->binary &&
+               leaves_bundle(arena, directory, (*part)->binary->run_path))
+            directory = ctk_path_join(arena, directory, "cuda");
     return directory;
 }
 
@@ -367,7 +334,7 @@ static bool place_loose_parts(choice *self, ctk_error *err)
     ctk_arena *arena = bundler->arena;
     bundler->shared_directory = shared_directory_for(arena, self->loose);
     CTK_EACH (each, self->loose) {
-        ctk_part part = **each, *placed;
+        ctk_part part = **each;
         /* A later file may have shown that software on the board loads it. */
         if (part.reason == CTK_PART_NEEDED && ctk_map_get(&self->on_board, part.source))
             continue;
@@ -375,12 +342,12 @@ static bool place_loose_parts(choice *self, ctk_error *err)
                                 : part.maker == CTK_PART_USER ? "lib"
                                                               : bundler->shared_directory;
         part.path = ctk_path_join(arena, directory, part.path);
-        if (!ctk_parts_add(arena, &bundler->parts, part, &placed, err))
+        if (!ctk_parts_add(arena, &bundler->parts, part, err))
             return false;
         if (!is_program(&part))
             ctk_map_put(arena, &bundler->libraries,
                         part.reason == CTK_PART_PLUGIN ? ctk_path_name(part.path) : (*each)->path,
-                        placed);
+                        ctk_parts_follow(arena, &bundler->parts, part.path));
     }
     return true;
 }
@@ -388,10 +355,10 @@ static bool place_loose_parts(choice *self, ctk_error *err)
 static void list_outside_needs(ctk_bundler *self)
 {
     CTK_EACH (part, self->parts.list) {
-        const ctk_needs *needs =
-            (*part)->binary ? ctk_map_get(&self->needs, (*part)->source) : NULL;
-        for (size_t i = 0; needs && i < needs->count; i++) {
-            const ctk_need *need = &needs->items[i];
+        if (!(*part)->binary)
+            continue;
+        const ctk_needs *needs = ctk_map_get(&self->needs, (*part)->source);
+        CTK_EACH (need, *needs) {
             if (strchr(need->name, '/') || ctk_map_get(&self->libraries, need->name) ||
                 (need->outcome == CTK_NEED_MISSING && self->audit->sysroot))
                 continue;
@@ -406,11 +373,16 @@ bool ctk_bundle_choose(ctk_bundler *bundler, ctk_error *err)
 {
     ctk_audit *audit = bundler->audit;
     const ctk_bundle_request *request = bundler->request;
-    choice self = {.bundler = bundler, .audit = audit, .request = request};
-    CTK_EACH (directory, request->library_directories)
+    const bool package = request->format == CTK_BUNDLE_DEB;
+    choice self = {bundler, audit, request, .leave_jetpack = request->use_board || package};
+    self.leave_os = request->no_os_libraries || package ||
+                    (request->format == CTK_BUNDLE_OCI && !request->base);
+    CTK_EACH (directory, request->library_directories) {
         if (!ctk_is_directory(*directory))
             return ctk_fail(err, CTK_USAGE, "%s, given for libraries, is not a directory",
                             *directory);
+        CTK_PUSH(audit->arena, self.given_directories, ctk_absolute_path(audit->arena, *directory));
+    }
     CTK_EACH (path, request->files)
         if (!(ctk_is_directory(*path) ? ctk_bundle_add_prefix(bundler, *path, err)
                                       : add_given(&self, *path, err)))

@@ -3,11 +3,12 @@
 
 #include "ctk/archive/tar_writer.h"
 #include "ctk/base/interrupt.h"
+#include "ctk/base/md5.h"
 #include "ctk/base/output_file.h"
 
 #include <ar.h>
 #include <inttypes.h>
-#include <openssl/evp.h>
+#include <sys/mman.h>
 
 typedef struct {
     const ctk_bundler *bundler;
@@ -22,33 +23,19 @@ static bool write_chunk(void *open_file, ctk_bytes chunk, ctk_error *err)
     return ctk_interrupt_check(err) && ctk_sink_file(open_file, chunk, err);
 }
 
-static bool add_to_digest(void *digest, ctk_bytes chunk, ctk_error *err)
-{
-    return EVP_DigestUpdate(digest, chunk.data, chunk.size) ||
-           ctk_fail(err, CTK_FAILED, "OpenSSL could not compute MD5");
-}
-
-static void free_digest(void *digest)
-{
-    EVP_MD_CTX_free(digest);
-}
-
 /* For `dpkg --verify`, which knows no other hash. */
-static bool add_checksum(package *self, ctk_open_file file, const char *name, ctk_error *err)
+static bool add_checksum(package *self, ctk_open_file file, size_t size, const char *name,
+                         ctk_error *err)
 {
-    CTK_SCOPED_ARENA(arena);
-    EVP_MD_CTX *digest = ctk_must(EVP_MD_CTX_new());
-    ctk_arena_defer(&arena, free_digest, digest);
-    unsigned char sum[EVP_MAX_MD_SIZE];
-    unsigned size = 0;
-    EVP_DigestInit(digest, EVP_md5());
-    if (!ctk_read_all(file.fd, file.name, add_to_digest, digest, err))
-        return false;
-    EVP_DigestFinal(digest, sum, &size);
-    for (unsigned i = 0; i < size; i++)
-        ctk_buffer_format(&self->checksums, "%02x", sum[i]);
-    ctk_buffer_format(&self->checksums, "  %s\n", name + 2);
-    return lseek(file.fd, 0, SEEK_SET) == 0 || ctk_fail_errno(err, "cannot read %s", file.name);
+    void *content = mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE, file.fd, 0); /* it takes no 0 */
+    if (content == MAP_FAILED)
+        return ctk_fail_errno(err, "cannot read %s", file.name);
+    const char *sum = ctk_md5_hex(self->arena, (ctk_bytes){content, size});
+    munmap(content, size + 1);
+    if (!sum)
+        return ctk_fail(err, CTK_FAILED, "OpenSSL could not compute MD5");
+    ctk_buffer_format(&self->checksums, "%s  %s\n", sum, name + strlen("./"));
+    return true;
 }
 
 static bool add_part(package *self, ctk_tar_writer *tar, const ctk_part *part, ctk_error *err)
@@ -66,7 +53,7 @@ static bool add_part(package *self, ctk_tar_writer *tar, const ctk_part *part, c
         return ctk_fail_errno(err, "cannot read %s", path);
     ctk_open_file file = {fd, path};
     ctk_tar_writer_set_time(tar, status.st_mtime);
-    return add_checksum(self, file, name, err) &&
+    return add_checksum(self, file, (size_t)status.st_size, name, err) &&
            ctk_tar_writer_add_file(tar, name, part->mode, status.st_size, file, err);
 }
 
@@ -153,29 +140,25 @@ static bool append_member(const ctk_tmpfile *output, ctk_open_file member, ctk_e
            ctk_write_all(output->fd, "\n", (size_t)size % 2, output->name, err);
 }
 
-static bool publish(const package *self, ctk_tmpfile *output, ctk_error *err)
-{
-    self->bundler->bundle->size = (uint64_t)lseek(output->fd, 0, SEEK_CUR);
-    ctk_kill_point("package-written");
-    return ctk_interrupt_check(err) && ctk_output_file_publish(self->arena, output, err);
-}
-
-bool ctk_bundle_write_deb(const ctk_bundler *self, const char *root, const char *work,
+bool ctk_bundle_write_deb(const ctk_bundler *self, const char *directory, const char *work,
                           ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    package deb = {self, &arena, ctk_path_join(&arena, root, self->bundle->location + 1),
-                   .checksums = {.arena = &arena}};
+    package deb = {self, &arena, directory, .checksums = {.arena = &arena}};
     const char *name = self->request->output;
     ctk_open_file data, control;
     ctk_tmpfile *output;
-    return make_member(&deb, ctk_path_join(&arena, work, "data.tar.gz"), write_data, &data, err) &&
-           make_member(&deb, ctk_path_join(&arena, work, "control.tar.gz"), write_control, &control,
-                       err) &&
-           ctk_output_file_open(&arena, name, &output, err) &&
-           ctk_write_all(output->fd, ARMAG, SARMAG, name, err) &&
-           write_header(output, "debian-binary", 4, err) &&
-           ctk_write_all(output->fd, "2.0\n", 4, name, err) &&
-           append_member(output, control, err) && append_member(output, data, err) &&
-           publish(&deb, output, err);
+    if (!make_member(&deb, ctk_path_join(&arena, work, "data.tar.gz"), write_data, &data, err) ||
+        !make_member(&deb, ctk_path_join(&arena, work, "control.tar.gz"), write_control, &control,
+                     err) ||
+        !ctk_output_file_open(&arena, name, &output, err))
+        return false;
+    if (!ctk_write_all(output->fd, ARMAG, SARMAG, name, err) ||
+        !write_header(output, "debian-binary", 4, err) ||
+        !ctk_write_all(output->fd, "2.0\n", 4, name, err) || !append_member(output, control, err) ||
+        !append_member(output, data, err))
+        return false;
+    self->bundle->size = (uint64_t)lseek(output->fd, 0, SEEK_CUR);
+    ctk_kill_point("package-written");
+    return ctk_interrupt_check(err) && ctk_output_file_publish(&arena, output, err);
 }

@@ -9,8 +9,8 @@ static const char *least_version(const ctk_bundler *self, const ctk_archive *arc
 {
     const char *version = archive->version, *revision = strrchr(version, '-');
     /* A newer patch release of these would bring another kernel with it. */
-    ctk_strings by_series = ctk_json_strings(self->arena, self->data, "versioned_by_series");
-    if (!ctk_ends_with(archive->path, ".deb") || ctk_strings_match(by_series, archive->name))
+    if (!ctk_ends_with(archive->path, ".deb") ||
+        ctk_json_matches(self->data, "versioned_by_series", archive->name))
         return ctk_version_series(self->arena, version);
     return revision ? ctk_copy_n(self->arena, version, (size_t)(revision - version)) : version;
 }
@@ -34,16 +34,14 @@ static bool depend_on_owner(ctk_bundler *self, const char *path)
 /* Of a host's plugins, those that the tree was asked for are what the program was tested with. */
 static void depend_on_plugins(ctk_bundler *self, const ctk_need *need)
 {
-    const ctk_strings *plugins = ctk_bundle_plugins(self, need->name, need->provider->real);
-    for (size_t i = 0; plugins && i < plugins->count; i++) {
-        const ctk_record_entry *entry = ctk_bundle_record_of(self, plugins->items[i]);
-        const bool is_installed =
-            self->audit->layer && ctk_path_is_inside(ctk_audit_real(self->audit, plugins->items[i]),
-                                                     self->audit->layer->upper);
-        if (entry->owner &&
-            (is_installed || ctk_strings_have(self->audit->target->packages, entry->owner)) &&
-            !ctk_ends_with(entry->owner, "-dev"))
-            depend_on_owner(self, plugins->items[i]);
+    const ctk_audit *audit = self->audit;
+    const ctk_plugin_host *host = ctk_bundle_plugin_host(self, need->name, need->provider->real);
+    CTK_EACH (plugin, host->plugins) {
+        const char *owner = ctk_bundle_record_of(self, *plugin)->owner;
+        if (owner && !ctk_ends_with(owner, "-dev") &&
+            (ctk_strings_have(audit->target->packages, owner) ||
+             ctk_bundle_is_in_layer(self, ctk_audit_real(audit, *plugin))))
+            depend_on_owner(self, *plugin);
     }
 }
 
@@ -85,20 +83,19 @@ static void depend_on_python(ctk_bundler *self, const char *name)
 
 void ctk_bundle_find_depends(ctk_bundler *self)
 {
-    ctk_strings done = {0}, unknown = {0};
+    ctk_map done = {0};
+    ctk_strings unknown = {0};
     CTK_EACH (outside, self->outside) {
         const ctk_need *need = &outside->need;
-        if (ctk_strings_have(done, need->name))
+        if (!ctk_map_add(self->arena, &done, need->name))
             continue;
-        CTK_PUSH(self->arena, done, need->name);
         if (need->outcome == CTK_NEED_DRIVER)
             depend_on_driver(self, need->name);
         else if (need->provider && depend_on_owner(self, need->provider->real))
             depend_on_plugins(self, need);
         else if (ctk_equal(need->name, "libc.so.6"))
             depend_on_glibc(self);
-        else if (!ctk_strings_match(ctk_json_strings(self->arena, self->data, "glibc_libraries"),
-                                    need->name))
+        else if (!ctk_json_matches(self->data, "glibc_libraries", need->name))
             CTK_PUSH(self->arena, unknown, need->name);
     }
     CTK_EACH (name, self->python.needed)

@@ -3,16 +3,6 @@
 
 #include "ctk/audit/check.h"
 
-static ctk_map listed_paths(ctk_arena *arena, const char *directory)
-{
-    ctk_strings symlinks, files = ctk_bundle_files(arena, directory, &symlinks);
-    ctk_strings_append(arena, &files, symlinks);
-    ctk_map listed = {0};
-    CTK_EACH (file, files)
-        ctk_map_put(arena, &listed, *file, file);
-    return listed;
-}
-
 /* Is it a data file or script with changes that its prefix lacks? Binaries do not count, since
  * scripts strip them. A copy of a bundle has new times throughout, and so shows nothing. */
 static bool is_edited(const ctk_bundler *self, const char *directory, const ctk_file *file)
@@ -22,7 +12,7 @@ static bool is_edited(const ctk_bundler *self, const char *directory, const ctk_
     struct stat list;
     if (!S_ISREG(file->status.st_mode) || ctk_bundle_gave_time(file->status.st_mtime) ||
         stat(ctk_path_join(self->arena, directory, CTK_BUNDLE_FILE), &list) != 0 ||
-        !ctk_bundle_gave_time(list.st_mtime) || ctk_glob("*__pycache__/*.pyc", file->path))
+        !ctk_bundle_gave_time(list.st_mtime))
         return false;
     if (!part || !S_ISREG(part->mode))
         return !ctk_binary_is_linked(ctk_audit_binary(self->audit, path));
@@ -34,18 +24,24 @@ static bool is_edited(const ctk_bundler *self, const char *directory, const ctk_
 static bool check_directory(const ctk_bundler *self, const char *directory, ctk_error *err)
 {
     ctk_arena *arena = self->arena;
-    ctk_map listed = listed_paths(arena, directory);
+    ctk_strings symlinks, paths = ctk_bundle_files(arena, directory, &symlinks);
+    ctk_strings_append(arena, &paths, symlinks);
+    ctk_map listed = {0};
+    CTK_EACH (path, paths)
+        ctk_map_add(arena, &listed, *path);
     ctk_files files = {0};
     const char *problem = ctk_is_directory(directory) ? NULL : "is not a directory";
     if (!problem && !ctk_walk(arena, directory, &files, err))
         return false;
-    CTK_EACH (file, files)
-        if (!problem && !ctk_map_get(&listed, file->path) &&
-            !(listed.count &&
-              (S_ISDIR(file->status.st_mode) || ctk_glob("*__pycache__/*.pyc", file->path))))
+    CTK_EACH (file, files) {
+        if (problem || (listed.count && (S_ISDIR(file->status.st_mode) ||
+                                         ctk_glob("*__pycache__/*.pyc", file->path))))
+            continue;
+        if (!ctk_map_get(&listed, file->path))
             problem = ctk_format(arena, "holds %s, which is not part of a bundle", file->path);
-        else if (!problem && is_edited(self, directory, file))
+        else if (is_edited(self, directory, file))
             problem = ctk_format(arena, "holds %s, which was edited there", file->path);
+    }
     if (!problem)
         return true;
     ctk_fail(err, CTK_USAGE, "%s %s", self->request->output, problem);

@@ -70,13 +70,10 @@ static bool check_package(const ctk_bundler *self, ctk_error *err)
         return ctk_remedy(err, "give --version a digit, and then letters, digits and . + ~ -, such "
                                "as 1.2.0");
     }
-    if (maintainer && (!*ctk_trim(arena, maintainer) || strpbrk(maintainer, "\r\n"))) {
-        ctk_fail(err, CTK_USAGE, "--maintainer is empty, or has more than one line");
-        return ctk_remedy(err, "write it as 'NAME <ADDRESS>'");
-    }
-    if (maintainer && !ctk_equal(maintainer, ctk_as_utf8(arena, maintainer))) {
-        ctk_fail(err, CTK_USAGE, "--maintainer is not UTF-8, which a package's fields must be");
-        return ctk_remedy(err, "use a UTF-8 locale, or save the script that gives it as UTF-8");
+    if (maintainer && (!*ctk_trim(arena, maintainer) || strpbrk(maintainer, "\r\n") ||
+                       !ctk_equal(maintainer, ctk_as_utf8(arena, maintainer)))) {
+        ctk_fail(err, CTK_USAGE, "--maintainer is empty, has more than one line, or is not UTF-8");
+        return ctk_remedy(err, "write it as 'NAME <ADDRESS>', in UTF-8");
     }
     return true;
 }
@@ -118,22 +115,21 @@ static const char *default_entrypoint(const ctk_bundler *self)
                                  : NULL;
 }
 
-static const ctk_part *program_at(const ctk_bundler *self, const char *path)
+static bool is_program(const ctk_bundler *self, const char *path)
 {
-    const char *real = path ? ctk_parts_resolve(self->arena, &self->parts, path) : NULL;
-    const ctk_part *part = real ? ctk_map_get(&self->parts.by_path, real) : NULL;
-    return part && S_ISREG(part->mode) && (part->mode & S_IXUSR) ? part : NULL;
+    const ctk_part *part = ctk_parts_follow(self->arena, &self->parts, path);
+    return part && S_ISREG(part->mode) && (part->mode & S_IXUSR);
 }
 
 static bool choose_entrypoint(ctk_bundler *self, ctk_error *err)
 {
     const char *typed = self->request->entrypoint;
     const char *path = !typed                    ? default_entrypoint(self)
-                       : program_at(self, typed) ? ctk_path_normal(self->arena, typed, NULL)
+                       : is_program(self, typed) ? ctk_path_normal(self->arena, typed, NULL)
                                                  : ctk_path_join(self->arena, "bin", typed);
-    self->entrypoint = program_at(self, path);
-    self->entrypoint_path = path;
-    if (!self->entrypoint && !typed)
+    if (is_program(self, path))
+        self->entrypoint = path;
+    else if (!typed)
         ctk_note("the image has no entry point of its own; choose a program with --entrypoint");
     if (self->entrypoint || !typed)
         return true;

@@ -3,7 +3,7 @@
 
 #include "ctk/base/version.h"
 
-static bool is_in_layer(const ctk_bundler *self, const char *real)
+bool ctk_bundle_is_in_layer(const ctk_bundler *self, const char *real)
 {
     return real && self->audit->layer && ctk_path_is_inside(real, self->audit->layer->upper);
 }
@@ -11,7 +11,7 @@ static bool is_in_layer(const ctk_bundler *self, const char *real)
 const ctk_record_entry *ctk_bundle_record_of(const ctk_bundler *self, const char *real)
 {
     const char *root = self->audit->tree->root;
-    if (is_in_layer(self, real))
+    if (ctk_bundle_is_in_layer(self, real))
         return ctk_record_find(&self->record, ctk_format(self->arena, CTK_SYSROOT "%s",
                                                          ctk_audit_board_path(self->audit, real)));
     return real && ctk_path_is_inside(real, root) && real[strlen(root)]
@@ -23,7 +23,7 @@ const ctk_archive *ctk_bundle_archive_of(const ctk_bundler *self, const char *re
 {
     const ctk_record_entry *entry = ctk_bundle_record_of(self, real);
     const ctk_archives archives =
-        is_in_layer(self, real) ? self->layer_packages : self->audit->target->archives;
+        ctk_bundle_is_in_layer(self, real) ? self->layer_packages : self->audit->target->archives;
     const ctk_archive *of_shell = NULL;
     CTK_EACH (archive, archives) {
         if (!entry || !ctk_equal(archive->name, entry->owner) ||

@@ -27,6 +27,22 @@ const char *ctk_parts_resolve(ctk_arena *arena, const ctk_parts *parts, const ch
     return escaped ? NULL : resolved;
 }
 
+ctk_part *ctk_parts_follow(ctk_arena *arena, const ctk_parts *parts, const char *path)
+{
+    const char *resolved = path ? ctk_parts_resolve(arena, parts, path) : NULL;
+    return resolved ? ctk_map_get(&parts->by_path, resolved) : NULL;
+}
+
+ctk_part ctk_part_of_file(const ctk_bundler *self, const char *path, const char *real,
+                          ctk_part_reason reason, const char *why)
+{
+    const ctk_binary *binary = ctk_audit_binary(self->audit, real);
+    const bool linked = ctk_binary_is_linked(binary);
+    return (ctk_part){path,       S_IFREG | (linked ? 0755 : 0644),
+                      real,       .binary = linked ? binary : NULL,
+                      .why = why, .reason = reason};
+}
+
 static bool is_same(const ctk_part *a, const ctk_part *b)
 {
     if ((a->mode & S_IFMT) != (b->mode & S_IFMT) || !ctk_equal(a->text, b->text))
@@ -43,7 +59,7 @@ bool ctk_fail_clash(const ctk_part *old, const ctk_part *part, ctk_error *err)
 }
 
 /* PART's directory is among the parts. */
-static bool put(ctk_arena *arena, ctk_parts *parts, ctk_part part, ctk_part **added, ctk_error *err)
+static bool put(ctk_arena *arena, ctk_parts *parts, ctk_part part, ctk_error *err)
 {
     ctk_part *held = ctk_map_get(&parts->by_path, part.path);
     if (held && !is_same(held, &part))
@@ -58,13 +74,10 @@ static bool put(ctk_arena *arena, ctk_parts *parts, ctk_part part, ctk_part **ad
         held->mode &= part.mode;
         held->is_private = true;
     }
-    if (added)
-        *added = held;
     return true;
 }
 
-bool ctk_parts_add(ctk_arena *arena, ctk_parts *parts, ctk_part part, ctk_part **added,
-                   ctk_error *err)
+bool ctk_parts_add(ctk_arena *arena, ctk_parts *parts, ctk_part part, ctk_error *err)
 {
     const char *directory = ctk_parts_resolve(arena, parts, ctk_path_parent(arena, part.path));
     if (!directory) {
@@ -76,33 +89,39 @@ bool ctk_parts_add(ctk_arena *arena, ctk_parts *parts, ctk_part part, ctk_part *
     for (const char *slash = part.path; (slash = strchr(slash, '/')); slash++) {
         ctk_part parent = {.path = ctk_copy_n(arena, part.path, (size_t)(slash - part.path)),
                            .mode = S_IFDIR | 0755};
-        if (!put(arena, parts, parent, NULL, err))
+        if (!put(arena, parts, parent, err))
             return false;
     }
-    return put(arena, parts, part, added, err);
+    return put(arena, parts, part, err);
+}
+
+/* A package that only the shell has keeps its licence where dpkg puts it. NULL for none. */
+static const char *license_directory(const ctk_bundler *self, const char *owner)
+{
+    ctk_arena *arena = self->arena;
+    const char *root = self->audit->tree->root,
+               *doc = ctk_format(arena, "/usr/share/doc/%s", owner);
+    const ctk_strings candidates =
+        CTK_ARGV(arena, ctk_format(arena, "%s/share/licenses/%s", root, owner),
+                 ctk_format(arena, "%s/" CTK_SHELL_ROOT "%s", root, doc));
+    CTK_EACH (candidate, candidates) {
+        const char *real = ctk_absolute_path(arena, *candidate);
+        if (ctk_is_directory(real) && ctk_path_is_inside(real, root))
+            return real;
+    }
+    const ctk_layer_view *layer = self->audit->layer;
+    const char *installed =
+        layer ? ctk_layer_view_file(arena, layer, ctk_path_join(arena, doc, "copyright")) : NULL;
+    return installed ? ctk_path_parent(arena, installed) : NULL;
 }
 
 static bool add_license(const ctk_bundler *self, ctk_parts *parts, const char *directory,
                         const char *owner, ctk_error *err)
 {
     ctk_arena *arena = self->arena;
-    const char *source = ctk_absolute_path(
-        arena, ctk_format(arena, "%s/share/licenses/%s", self->audit->tree->root, owner));
-    /* A package that only the shell's root has keeps its licence where dpkg puts it. */
-    if (!ctk_is_directory(source))
-        source =
-            ctk_absolute_path(arena, ctk_format(arena, "%s/" CTK_SHELL_ROOT "/usr/share/doc/%s",
-                                                self->audit->tree->root, owner));
-    const ctk_layer_view *layer = self->audit->layer;
-    const char *installed =
-        layer ? ctk_layer_view_file(arena, layer,
-                                    ctk_format(arena, "/usr/share/doc/%s/copyright", owner))
-              : NULL;
-    if (installed && !ctk_is_directory(source))
-        source = ctk_path_parent(arena, installed);
+    const char *source = license_directory(self, owner);
     ctk_files files = {0};
-    if ((installed || ctk_path_is_inside(source, self->audit->tree->root)) &&
-        ctk_is_directory(source) && !ctk_walk(arena, source, &files, err))
+    if (source && !ctk_walk(arena, source, &files, err))
         return false;
     bool found = false;
     CTK_EACH (file, files) {
@@ -117,8 +136,7 @@ static bool add_license(const ctk_bundler *self, ctk_parts *parts, const char *d
         if (!ctk_is_file(part.source))
             continue;
         found = true;
-        if (!ctk_map_get(&parts->by_path, part.path) &&
-            !ctk_parts_add(arena, parts, part, NULL, err))
+        if (!ctk_map_get(&parts->by_path, part.path) && !ctk_parts_add(arena, parts, part, err))
             return false;
     }
     if (!found)

@@ -9,12 +9,13 @@ enum {
 
 ctk_strings ctk_bundle_board_files(const ctk_bundler *self, const char *root, ctk_strings patterns)
 {
-    ctk_strings build_only = ctk_json_strings(self->arena, self->data, "build_only"), files = {0};
+    ctk_strings files = {0};
     CTK_EACH (entry, self->record.entries) {
         if (!ctk_path_is_inside(entry->path, root))
             continue;
         const char *on_board = entry->path + strlen(root);
-        if (!ctk_strings_match(patterns, on_board) || ctk_strings_match(build_only, on_board))
+        if (!ctk_strings_match(patterns, on_board) ||
+            ctk_json_matches(self->data, "build_only", on_board))
             continue;
         const char *path = ctk_tree_path(self->arena, self->audit->tree, entry->path);
         if (ctk_is_file(ctk_audit_real(self->audit, path)))
@@ -23,52 +24,24 @@ ctk_strings ctk_bundle_board_files(const ctk_bundler *self, const char *root, ct
     return files;
 }
 
-/* The names of the directories beside the library that hold shared objects. */
-static ctk_strings sibling_directories(const ctk_bundler *self, ctk_arena *arena, const char *real)
+/* TEXT is a string in a library in DIRECTORY. Gives the name of the directory beside the library
+ * that it is a path to, or NULL. A path from the root does not count, since it leads to the board's
+ * plugins wherever the library is. */
+static const char *sibling_named_by(ctk_arena *arena, const char *directory, const char *text)
 {
-    const char *directory = ctk_path_parent(
-        arena, ctk_format(arena, CTK_SYSROOT "%s", ctk_audit_board_path(self->audit, real)));
-    ctk_strings excluded = ctk_json_strings(arena, self->data, "not_plugin_directories");
-    ctk_strings names = {0};
-    CTK_EACH (entry, self->record.entries) {
-        if (!ctk_path_is_inside(entry->path, directory) || !ctk_glob("*.so*", entry->path))
-            continue;
-        const char *rest = entry->path + strlen(directory) + 1, *slash = strchr(rest, '/');
-        const char *name = slash ? ctk_copy_n(arena, rest, (size_t)(slash - rest)) : NULL;
-        if (name && !ctk_strings_match(excluded, name))
-            ctk_strings_add_once(arena, &names, name);
-    }
-    return names;
-}
-
-/* TEXT is a string in a library in DIRECTORY, and NAME points at a sibling's name in it. A path
- * from the root does not count, since it leads to the board's plugins wherever the library is. */
-static bool is_path_to_sibling(const char *directory, const char *text, const char *name)
-{
-    CTK_SCOPED_ARENA(arena);
     if (!ctk_is_word(text, "/._+-%") || ctk_starts_with(text, "/usr/") ||
         ctk_starts_with(text, "/lib/") || ctk_starts_with(text, "/opt/"))
-        return false;
-    const char *before = ctk_path_name(
-        ctk_path_normal(&arena, ctk_copy_n(&arena, text, (size_t)(name - text)), NULL));
-    const char *inner = ctk_path_parent(&arena, ctk_copy_n(&arena, name, strcspn(name, "%")));
-    return (!*before || *before == '%' || ctk_equal(before, ctk_path_name(directory))) &&
-           ctk_is_directory(ctk_path_join(&arena, directory, inner));
-}
-
-static bool names_sibling(const char *directory, ctk_bytes content, const char *name)
-{
-    const char *end = content.data + content.size;
-    size_t size = strlen(name);
-    for (const char *at = content.data; (at = memmem(at, (size_t)(end - at), name, size)); at++) {
-        const char *start = at;
-        while (start > content.data && start[-1])
-            start--;
-        if ((at == start || at[-1] == '/') && (!at[size] || at[size] == '/') &&
-            is_path_to_sibling(directory, start, at))
-            return true;
+        return NULL;
+    const ctk_strings steps = ctk_split(arena, ctk_path_normal(arena, text, NULL), "/");
+    for (size_t i = 0; i < steps.count; i++) {
+        const char *before = i ? steps.items[i - 1] : "%s";
+        const char *rest = ctk_join(arena, (ctk_strings){steps.items + i, steps.count - i, 0}, "/");
+        const char *inner = ctk_path_parent(arena, ctk_copy_n(arena, rest, strcspn(rest, "%")));
+        if ((*before == '%' || ctk_equal(before, ctk_path_name(directory))) &&
+            ctk_is_directory(ctk_path_join(arena, directory, *inner ? inner : rest)))
+            return steps.items[i];
     }
-    return false;
+    return NULL;
 }
 
 /* A library that the data does not know is taken for a plugin host if it asks the loader where it
@@ -83,56 +56,45 @@ static ctk_strings guess_patterns(const ctk_bundler *self, const char *real)
     if (!ctk_binary_read(&arena, real, CTK_READ_SYMBOLS, &binary, &unreadable) ||
         !(ctk_strings_have(binary.imports, "dladdr") ||
           ctk_strings_have(binary.imports, "dladdr1") ||
-          ctk_strings_have(binary.imports, "dlinfo")))
+          ctk_strings_have(binary.imports, "dlinfo")) ||
+        !ctk_read_file(&arena, real, MAX_LIBRARY_SIZE, &content, &unreadable))
         return patterns;
-    ctk_strings names = sibling_directories(self, &arena, real);
-    if (!names.count || !ctk_read_file(&arena, real, MAX_LIBRARY_SIZE, &content, &unreadable))
-        return patterns;
-    const char *directory = ctk_path_parent(&arena, ctk_audit_board_path(self->audit, real));
-    CTK_EACH (name, names)
-        if (names_sibling(ctk_path_parent(&arena, real), content, *name))
-            CTK_PUSH(self->arena, patterns, ctk_format(self->arena, "%s/%s/*", directory, *name));
+    const char *directory = ctk_path_parent(&arena, real);
+    for (const char *text = content.data; text < content.data + content.size;
+         text += strlen(text) + 1) {
+        CTK_SCOPED_ARENA(scratch);
+        const char *name = sibling_named_by(&scratch, directory, text);
+        if (!name || ctk_json_matches(self->data, "not_plugin_directories", name))
+            continue;
+        const char *all =
+            ctk_format(self->arena, "%s/%s/*", ctk_audit_board_path(self->audit, directory), name);
+        const ctk_strings libraries = CTK_ARGV(&scratch, ctk_format(&scratch, "%s.so*", all));
+        if (ctk_bundle_board_files(self, CTK_SYSROOT, libraries).count)
+            ctk_strings_add_once(self->arena, &patterns, all);
+    }
     return patterns;
 }
 
-static const cJSON *known_host(const ctk_bundler *self, const char *name)
+const ctk_plugin_host *ctk_bundle_plugin_host(ctk_bundler *self, const char *name, const char *real)
 {
-    CTK_SCOPED_ARENA(arena);
-    CTK_DATA_EACH (host, self->data, "plugin_hosts")
-        if (ctk_strings_match(ctk_json_strings(&arena, host, "libraries"), name))
-            return host;
-    return NULL;
-}
-
-static ctk_strings plugin_patterns(const ctk_bundler *self, const char *name, const char *real)
-{
-    const cJSON *host = known_host(self, name);
+    ctk_plugin_host *host = ctk_map_get(&self->plugin_hosts, real);
     if (host)
-        return ctk_json_strings(self->arena, host, "plugins");
-    return ctk_audit_component(&self->audit->facts, name) ? (ctk_strings){0}
-                                                          : guess_patterns(self, real);
-}
-
-const ctk_strings *ctk_bundle_plugins(ctk_bundler *self, const char *name, const char *real)
-{
-    static ctk_strings no_host;
+        return host;
+    host = CTK_NEW(self->arena, ctk_plugin_host);
+    ctk_map_put(self->arena, &self->plugin_hosts, real, host);
     if (!ctk_audit_board_path(self->audit, real))
-        return NULL;
-    ctk_strings *files = ctk_map_get(&self->plugins, real);
-    if (!files) {
-        ctk_strings patterns = plugin_patterns(self, name, real);
-        files = patterns.count ? CTK_NEW(self->arena, ctk_strings) : &no_host;
-        if (patterns.count)
-            *files = ctk_bundle_board_files(self, CTK_SYSROOT, patterns);
-        ctk_map_put(self->arena, &self->plugins, real, files);
-    }
-    return files == &no_host ? NULL : files;
-}
-
-bool ctk_bundle_leaves_host(ctk_bundler *self, const char *name, const char *real)
-{
-    return ctk_bundle_plugins(self, name, real) &&
-           !ctk_json_flag(known_host(self, name), "bundled");
+        return host;
+    const cJSON *known = NULL;
+    CTK_DATA_EACH (entry, self->data, "plugin_hosts")
+        if (ctk_json_matches(entry, "libraries", name))
+            known = entry;
+    ctk_strings patterns = ctk_json_strings(self->arena, known, "plugins");
+    if (!known && !ctk_audit_component(&self->audit->facts, name))
+        patterns = guess_patterns(self, real);
+    if (patterns.count)
+        *host = (ctk_plugin_host){!ctk_json_flag(known, "bundled"),
+                                  ctk_bundle_board_files(self, CTK_SYSROOT, patterns)};
+    return host;
 }
 
 bool ctk_bundle_plugin_loads(const ctk_bundler *self, const char *path)
@@ -155,7 +117,7 @@ void ctk_bundle_note_hosts(ctk_bundler *self)
         const ctk_need *need = &outside->need;
         const char *real = need->outcome == CTK_NEED_FOUND ? need->provider->real : NULL;
         const char *package = ctk_bundle_package_of(self, ctk_bundle_archive_of(self, real));
-        if (package && ctk_bundle_leaves_host(self, need->name, real))
+        if (package && ctk_bundle_plugin_host(self, need->name, real)->stays)
             ctk_strings_add_once(self->arena, &packages, package);
     }
     ctk_strings_sort(&packages);

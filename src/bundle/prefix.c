@@ -25,11 +25,6 @@ const char *ctk_bundle_path_in_prefix(ctk_arena *arena, const char *prefix, cons
     return NULL;
 }
 
-static size_t depth_of(ctk_arena *arena, const char *path)
-{
-    return ctk_split(arena, path, "/").count;
-}
-
 static void describe_file(const ctk_bundler *self, ctk_part *part, mode_t mode)
 {
     const ctk_binary *binary = ctk_audit_binary(self->audit, part->source);
@@ -71,7 +66,7 @@ static void describe_symlink(const ctk_bundler *self, ctk_part *part)
     /* $ORIGIN is the symlink's directory, and no one run path suits two depths. */
     const char *real = ctk_absolute_path(arena, ctk_path_join(arena, part->prefix, inner));
     if (ctk_is_file(real) && ctk_path_is_inside(real, part->prefix) &&
-        depth_of(arena, real) != depth_of(arena, part->source) &&
+        ctk_path_depth(real) != ctk_path_depth(part->source) &&
         ctk_audit_binary(self->audit, real)->type == CTK_BINARY_LIBRARY) {
         part->source = real;
         part->text = NULL;
@@ -117,7 +112,7 @@ static bool add_entry(ctk_bundler *self, const char *prefix, mode_t prefix_mode,
         return ctk_remedy(err, "remove it, and create it on the target");
     }
     return ctk_interrupt_check(err) && ctk_bundle_limit_mode(self, &part, prefix_mode, err) &&
-           ctk_parts_add(self->arena, &self->parts, part, NULL, err);
+           ctk_parts_add(self->arena, &self->parts, part, err);
 }
 
 static bool check_is_installed(const ctk_bundler *self, const char *prefix, const char *typed,
@@ -127,11 +122,10 @@ static bool check_is_installed(const ctk_bundler *self, const char *prefix, cons
     const char *problem = ctk_path_is_inside(tree, prefix)   ? "holds the tree"
                           : ctk_path_is_inside(prefix, tree) ? "is part of the tree"
                                                              : NULL;
-    const ctk_strings markers =
-        ctk_json_strings(self->audit->arena, self->audit->facts.data, "build_markers");
-    CTK_EACH (marker, markers)
-        if (exists(ctk_path_join(self->arena, prefix, *marker)))
-            problem = ctk_format(self->arena, "is a build directory, since it has %s", *marker);
+    CTK_DATA_EACH (marker, self->audit->facts.data, "build_markers")
+        if (exists(ctk_path_join(self->arena, prefix, marker->valuestring)))
+            problem = ctk_format(self->arena, "is a build directory, since it has %s",
+                                 marker->valuestring);
     if (!problem)
         return true;
     ctk_fail(err, CTK_USAGE, "%s %s", typed, problem);
@@ -180,7 +174,6 @@ bool ctk_bundle_add_prefix(ctk_bundler *self, const char *typed, ctk_error *err)
     CTK_PUSH(arena, self->prefixes, prefix);
     self->audit->subject = prefix;
     self->audit->subject_name = typed;
-    ctk_strings patterns = ctk_json_strings(arena, self->data, "skipped");
     const char *skipped = CTK_BUNDLE_FILE;
     const mode_t prefix_mode = usual_mode(files);
     bool has_file = false;
@@ -188,7 +181,7 @@ bool ctk_bundle_add_prefix(ctk_bundler *self, const char *typed, ctk_error *err)
         if (ctk_path_is_inside(file->path, skipped) || ctk_equal(file->path, CTK_BUNDLE_FILE) ||
             starts_venv(self, ctk_path_join(arena, prefix, file->path)))
             continue;
-        if (ctk_strings_match(patterns, ctk_path_join(arena, "/", file->path)))
+        if (ctk_json_matches(self->data, "skipped", ctk_path_join(arena, "/", file->path)))
             skipped = file->path;
         else if (!add_entry(self, prefix, prefix_mode, file, err))
             return false;

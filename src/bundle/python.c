@@ -41,17 +41,14 @@ static void find_directories(ctk_bundler *self)
 }
 
 /* A compiled module's name says which Python it is for. */
-static void find_versions(ctk_bundler *self)
+static void find_version(ctk_bundler *self, const ctk_part *part)
 {
     ctk_bundle_python *python = &self->python;
-    CTK_EACH (part, self->parts.list) {
-        const char *name = python_after(self->arena, ctk_path_name((*part)->path), ".cpython-3");
-        if (!(*part)->binary || !name)
-            continue;
+    const char *name = python_after(self->arena, ctk_path_name(part->path), ".cpython-3");
+    if (name)
         ctk_strings_add_once(self->arena, &python->needed, name);
-        if (!python->exact || ctk_equal(name, python->usual))
-            python->exact = name;
-    }
+    if (name && (!python->exact || ctk_equal(name, python->usual)))
+        python->exact = name;
 }
 
 static bool add_template(ctk_bundler *self, const char *venv, const char *name,
@@ -63,7 +60,7 @@ static bool add_template(ctk_bundler *self, const char *venv, const char *name,
                            .mode = S_IFREG | mode,
                            .text = ctk_replace(arena, text->data, "@PYTHON@", self->python.exact),
                            .reason = CTK_PART_ADDED};
-    return ctk_parts_add(arena, &self->parts, part, NULL, err);
+    return ctk_parts_add(arena, &self->parts, part, err);
 }
 
 /* A venv names the Python that made it and its own path. Both are replaced. */
@@ -186,10 +183,11 @@ bool ctk_bundle_prepare_python(ctk_bundler *self, ctk_error *err)
         os.python)
         self->python.usual = ctk_format(self->arena, "python%s", os.python);
     find_directories(self);
-    find_versions(self);
     CTK_EACH (part, self->parts.list)
-        if ((*part)->binary)
+        if ((*part)->binary) {
+            find_version(self, *part);
             find_embedded(self, *part);
+        }
     CTK_EACH (venv, self->python.venvs)
         if (!rebuild_venv(self, *venv, err))
             return false;

@@ -6,6 +6,8 @@
 #include "ctk/base/embedded.h"
 #include "ctk/base/quote.h"
 
+#include <limits.h>
+
 /* What pip writes where the interpreter's path is too long for #!, or has a space. */
 #define SHELL_START "#!/bin/sh\n'''exec' "
 #define SHELL_END "\n' '''\n"
@@ -20,22 +22,19 @@ typedef struct {
     const char *body;
 } script;
 
-/* Empty unless its source is a short text file. */
-static const char *text_of(ctk_arena *arena, const ctk_part *part)
+ctk_strings ctk_bundle_interpreter_of(ctk_arena *arena, const ctk_part *part)
 {
-    ctk_bytes text;
-    ctk_error left_to_the_copy;
-    return ctk_read_file(arena, part->source, MAX_TEXT_SIZE, &text, &left_to_the_copy) &&
-                   strlen(text.data) == text.size
-               ? text.data
-               : "";
+    char start[PATH_MAX] = "";
+    CTK_SCOPED_FD fd = part->text ? -1 : ctk_open(part->source, O_RDONLY, 0);
+    const char *line = ctk_after(read(fd, start, sizeof start - 1) > 0 ? start : part->text, "#!");
+    return ctk_split(arena, line ? ctk_copy_n(arena, line, strcspn(line, "\n")) : "", " \t\r");
 }
 
 bool ctk_bundle_matches(const ctk_bundler *self, const char *key, const char *path)
 {
     CTK_SCOPED_ARENA(arena);
-    return ctk_strings_match(ctk_json_strings(&arena, ctk_json_get(self->data, "python"), key),
-                             ctk_path_join(&arena, "/", path));
+    return ctk_json_matches(ctk_json_get(self->data, "python"), key,
+                            ctk_path_join(&arena, "/", path));
 }
 
 const char *ctk_bundle_holder(ctk_strings directories, const char *path)
@@ -46,17 +45,13 @@ const char *ctk_bundle_holder(ctk_strings directories, const char *path)
     return NULL;
 }
 
-static bool parse(const ctk_bundler *self, const char *text, script *found)
+static bool parse(const ctk_bundler *self, ctk_strings words, const char *text, script *found)
 {
     if (ctk_starts_with(text, SHELL_START) && strstr(text, SHELL_END)) {
         *found = (script){"python", "", strstr(text, SHELL_END) + strlen(SHELL_END)};
         return true;
     }
-    if (!ctk_starts_with(text, "#!"))
-        return false;
     const size_t size = strcspn(text, "\n");
-    const ctk_strings words =
-        ctk_split(self->arena, ctk_copy_n(self->arena, text + 2, size - 2), " \t\r");
     size_t at = 0;
     bool sets_variables = false;
     for (; at < words.count; at++)
@@ -161,18 +156,22 @@ bool ctk_bundle_adapt_scripts(ctk_bundler *self, ctk_error *err)
         if (!S_ISREG(part->mode) || !(part->mode & S_IXUSR) || part->binary || part->text ||
             ctk_bundle_is_module(self, part))
             continue;
-        const char *text = text_of(arena, part);
+        const ctk_strings words = ctk_bundle_interpreter_of(arena, part);
+        ctk_bytes text;
+        ctk_error left_to_the_copy;
         script found;
-        if (!parse(self, text, &found))
+        if (!words.count ||
+            !ctk_read_file(arena, part->source, MAX_TEXT_SIZE, &text, &left_to_the_copy) ||
+            strlen(text.data) != text.size || !parse(self, words, text.data, &found))
             continue;
-        adapt(self, part, text, found);
+        adapt(self, part, text.data, found);
         /* Debian's pip puts commands in local/bin, whatever the prefix. */
         const ctk_part link = {.path = ctk_path_join(arena, "bin", ctk_path_name(part->path)),
                                .mode = S_IFLNK | 0777,
                                .text = ctk_path_relative(arena, "bin", part->path)};
         if (ctk_bundle_matches(self, "nested_commands", part->path) &&
             !ctk_map_get(&self->parts.by_path, link.path) &&
-            !ctk_parts_add(arena, &self->parts, link, NULL, err))
+            !ctk_parts_add(arena, &self->parts, link, err))
             return false;
     }
     return true;

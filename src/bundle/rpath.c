@@ -45,27 +45,20 @@ static void keep_own_entries(rpath *self)
     }
 }
 
-static void add_board_library(rpath *self, const ctk_loaded *library)
-{
-    ctk_arena *arena = self->bundler->arena;
-    const ctk_audit *audit = self->bundler->audit;
-    const char *directory = ctk_path_parent(arena, library->path);
-    const char *on_board = ctk_audit_board_path(audit, directory);
-    if (on_board && !ctk_strings_have(audit->system_directories, directory))
-        ctk_strings_add_once(arena, &self->on_board, on_board);
-}
-
 static void add_needed_directories(rpath *self)
 {
     const ctk_bundler *bundler = self->bundler;
     const ctk_needs *needs = ctk_map_get(&bundler->needs, self->part->source);
-    for (size_t i = 0; needs && i < needs->count; i++) {
-        const ctk_need *need = &needs->items[i];
+    CTK_EACH (need, *needs) {
         const ctk_part *held = ctk_map_get(&bundler->libraries, need->name);
         if (held && (held->prefix || held->reason == CTK_PART_PLUGIN))
             add_inside(self, ctk_path_parent(bundler->arena, held->path));
-        else if (!held && need->outcome == CTK_NEED_FOUND)
-            add_board_library(self, need->provider);
+        if (held || need->outcome != CTK_NEED_FOUND)
+            continue;
+        const char *directory = ctk_path_parent(bundler->arena, need->provider->path);
+        const char *on_board = ctk_audit_board_path(bundler->audit, directory);
+        if (on_board && !ctk_strings_have(bundler->audit->system_directories, directory))
+            ctk_strings_add_once(bundler->arena, &self->on_board, on_board);
     }
 }
 

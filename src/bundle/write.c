@@ -11,16 +11,15 @@ enum {
     TIME_DIGITS = 7 /* of a file's hash, which are added to the fixed time */
 };
 
-static bool set_rpath(const ctk_bundler *self, const ctk_part *part, const char *path,
-                      ctk_error *err)
+static bool set_rpath(ctk_bundler *self, const ctk_part *part, const char *path, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    if (!self->patchelf->count &&
+    if (!self->patchelf.count &&
         !ctk_host_program(self->arena, "patchelf", self->audit->tree->target,
-                          &self->request->sources, self->patchelf, err))
+                          &self->request->sources, &self->patchelf, err))
         return false;
     ctk_process patchelf = {0};
-    ctk_strings_append(&arena, &patchelf.argv, *self->patchelf);
+    ctk_strings_append(&arena, &patchelf.argv, self->patchelf);
     ctk_strings_append(&arena, &patchelf.argv,
                        CTK_ARGV(&arena, "--force-rpath", "--set-rpath", part->run_path, path));
     ctk_outcome outcome;
@@ -36,7 +35,7 @@ static bool set_rpath(const ctk_bundler *self, const ctk_part *part, const char 
                       "check the free space; a file stripped of its sections cannot be patched");
 }
 
-static bool write_file(const ctk_bundler *self, ctk_part *part, const char *path, ctk_error *err)
+static bool write_file(ctk_bundler *self, ctk_part *part, const char *path, ctk_error *err)
 {
     mode_t mode = part->mode & ACCESSPERMS;
     const ctk_record_entry *recorded = ctk_bundle_record_of(self, part->source);
@@ -55,7 +54,7 @@ static bool write_file(const ctk_bundler *self, ctk_part *part, const char *path
     return true;
 }
 
-static bool write_part(const ctk_bundler *self, ctk_part *part, const char *path, ctk_error *err)
+static bool write_part(ctk_bundler *self, ctk_part *part, const char *path, ctk_error *err)
 {
     part->written = (ctk_record_entry){.path = part->path, .mode = part->mode & ALLPERMS};
     if (S_ISREG(part->mode))
@@ -91,8 +90,7 @@ static bool set_time(const char *path, time_t time, ctk_error *err)
            ctk_fail_errno(err, "cannot set the time of %s", path);
 }
 
-bool ctk_parts_write(const ctk_bundler *self, ctk_parts *parts, const char *directory,
-                     ctk_error *err)
+bool ctk_parts_write(ctk_bundler *self, ctk_parts *parts, const char *directory, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     ctk_parts_sort(parts);

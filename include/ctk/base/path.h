@@ -10,6 +10,8 @@ char *ctk_path_join(ctk_arena *arena, const char *a, const char *b);
 const char *ctk_path_name(const char *path);
 /* "" for a bare name, "/" for a child of the root. */
 char *ctk_path_parent(ctk_arena *arena, const char *path);
+/* The number of slashes in it. */
+size_t ctk_path_depth(const char *path);
 /* Is PATH the DIRECTORY or below it? Both must be normal. Everything is inside "". */
 bool ctk_path_is_inside(const char *path, const char *directory);
 /* Relative, not empty, and free of `..` and of control characters. */

@@ -51,9 +51,9 @@ typedef struct {
     /* For a package or an image. */
     const char *name, *version;
     const char *location; /* "/opt/NAME" */
-    uint64_t size;        /* of the file */
     ctk_strings depends;
     ctk_image image;
+    uint64_t size; /* of the file */
 } ctk_bundle;
 
 /* The output is published atomically. Start BUNDLE from {0}, and look at bundle->written. */
