@@ -11,11 +11,13 @@
 /* Under ASan each allocation gets its own block, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
 enum {
+    FIRST_BLOCK_SIZE = 0,
     BLOCK_SIZE = 0,
     ALIGNMENT = 1
 };
 #else
 enum {
+    FIRST_BLOCK_SIZE = 512, /* many arenas hold one path */
     BLOCK_SIZE = 16 * 1024,
     ALIGNMENT = alignof(max_align_t)
 };
@@ -50,7 +52,8 @@ void *ctk_alloc(ctk_arena *arena, size_t count, size_t size)
     size_t needed = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     struct ctk_arena_block *block = arena->blocks;
     if (!block || block->size - block->used < needed) {
-        size_t room = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
+        const size_t usual = block ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
+        const size_t room = needed > usual ? needed : usual;
         block = ctk_must(calloc(1, sizeof *block + room));
         block->size = room;
         /* A block that this request fills goes second, so that the first keeps serving. */

@@ -61,6 +61,17 @@ bool ctk_list_directory(ctk_arena *arena, const char *path, ctk_strings *names, 
     return true;
 }
 
+/* By their bare names, which saves looking up the directory's path for each. */
+static ctk_strings remove_files(ctk_arena *arena, const char *path, ctk_strings names)
+{
+    CTK_SCOPED_FD directory = ctk_open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW, 0);
+    ctk_strings left = {0};
+    CTK_EACH (name, names)
+        if (unlinkat(directory, *name, 0) != 0)
+            CTK_PUSH(arena, left, *name);
+    return left;
+}
+
 bool ctk_remove_all(const char *path, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
@@ -79,6 +90,7 @@ bool ctk_remove_all(const char *path, ctk_error *err)
     ctk_strings names;
     if (!ctk_list_directory(&arena, path, &names, err))
         return false;
+    names = remove_files(&arena, path, names);
     CTK_EACH (name, names)
         if (!ctk_remove_all(ctk_path_join(&arena, path, *name), err))
             return false;
@@ -90,24 +102,34 @@ bool ctk_is_stage_name(const char *name)
     return ctk_equal(name, CTK_STAGE_HOME) || ctk_equal(name, CTK_STAGE_EDITED);
 }
 
+static bool stat_entries(ctk_arena *arena, const char *path, ctk_files *entries, ctk_error *err)
+{
+    ctk_strings names;
+    if (!ctk_interrupt_check(err) || !ctk_list_directory(arena, path, &names, err))
+        return false;
+    CTK_SCOPED_FD directory = ctk_open(path, O_PATH | O_DIRECTORY, 0);
+    CTK_EACH (name, names) {
+        ctk_file entry = {.path = *name};
+        if (fstatat(directory, *name, &entry.status, AT_SYMLINK_NOFOLLOW) != 0)
+            return ctk_fail_errno(err, "cannot stat %s", ctk_path_join(arena, path, *name));
+        CTK_PUSH(arena, *entries, entry);
+    }
+    return true;
+}
+
 static bool walk_directory(ctk_arena *arena, const char *root, const char *directory,
                            ctk_files *files, ctk_error *err)
 {
     CTK_SCOPED_ARENA(scratch);
-    ctk_strings names;
-    if (!ctk_interrupt_check(err) ||
-        !ctk_list_directory(&scratch, ctk_path_join(&scratch, root, directory), &names, err))
+    ctk_files entries = {0};
+    if (!stat_entries(&scratch, ctk_path_join(&scratch, root, directory), &entries, err))
         return false;
-    CTK_EACH (name, names) {
-        if (!*directory && ctk_is_stage_name(*name))
+    CTK_EACH (entry, entries) {
+        if (!*directory && ctk_is_stage_name(entry->path))
             continue;
-        ctk_file file = {.path = ctk_path_join(arena, directory, *name)};
-        CTK_SCOPED_ARENA(one);
-        const char *full = ctk_path_join(&one, root, file.path);
-        if (lstat(ctk_short_path(&one, full), &file.status) != 0)
-            return ctk_fail_errno(err, "cannot stat %s", full);
-        CTK_PUSH(arena, *files, file);
-        if (S_ISDIR(file.status.st_mode) && !walk_directory(arena, root, file.path, files, err))
+        const char *path = ctk_path_join(arena, directory, entry->path);
+        CTK_PUSH(arena, *files, {path, entry->status});
+        if (S_ISDIR(entry->status.st_mode) && !walk_directory(arena, root, path, files, err))
             return false;
     }
     return true;

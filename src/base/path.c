@@ -8,7 +8,12 @@ enum {
 
 char *ctk_path_join(ctk_arena *arena, const char *a, const char *b)
 {
-    return ctk_format(arena, "%s%s%s", a, *a && *b && !ctk_ends_with(a, "/") ? "/" : "", b);
+    char *path = ctk_alloc(arena, strlen(a) + strlen(b) + sizeof "/", 1);
+    char *end = stpcpy(path, a);
+    if (*a && *b && end[-1] != '/')
+        *end++ = '/';
+    stpcpy(end, b);
+    return path;
 }
 
 const char *ctk_path_name(const char *path)
