@@ -12,9 +12,11 @@
 #include "ctk/tree/memtree.h"
 #include "ctk/tree/tree.h"
 
-/* From archives to tree: near 4 for the compilers, and near 1 for the large libraries. */
 enum {
-    USUAL_GROWTH = 3
+    /* From archives to tree: near 4 for the compilers, and near 1 for the large libraries. */
+    USUAL_GROWTH = 3,
+    /* More than the cores, as a disk that discards blocks makes each rmdir wait. */
+    REMOVING_THREADS = 16
 };
 
 typedef struct {
@@ -71,21 +73,14 @@ static bool prepare(ctk_arena *arena, ctk_arena *stages, ctk_store *store, bool 
                          ctk_old_tree_survey(arena, store, &j->old, force, err));
 }
 
-static bool remove_branch(size_t index, void *branches, ctk_error *err)
-{
-    return ctk_remove_all(((const ctk_strings *)branches)->items[index], err);
-}
-
-/* The exchange has left the old tree in the stage, which would remove it on one thread. */
-static void remove_most_of_old_tree(const job *j)
+/* The last first, so that a directory comes after those in it. The stage reports what is left. */
+static bool remove_old_directory(size_t index, void *context, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    ctk_strings branches = {0};
-    ctk_error left_to_the_stage;
-    CTK_EACH (directory, j->old.directories)
-        if (ctk_glob("*/*/*/*", *directory) && !ctk_glob("*/*/*/*/*", *directory))
-            CTK_PUSH(&arena, branches, ctk_path_join(&arena, j->stage->path, *directory));
-    ctk_parallel(branches.count, 0, remove_branch, &branches, &left_to_the_stage);
+    const job *j = context;
+    const char *directory = j->old.directories.items[j->old.directories.count - 1 - index];
+    ctk_remove_all(ctk_path_join(&arena, j->stage->path, directory), err);
+    return true;
 }
 
 /* Files may have been put there, or a shell entered, during a long download. */
@@ -97,7 +92,9 @@ static bool publish(ctk_arena *arena, ctk_store *store, job *j, bool force, ctk_
         !ctk_tree_save_edits(j->stage, &j->old, err) || !ctk_tree_keep_identity(j->stage, err) ||
         !ctk_stage_publish(j->stage, err))
         return false;
-    remove_most_of_old_tree(j);
+    /* The exchange has left the old tree in the stage, which would remove it on one thread. */
+    ctk_parallel(j->old.directories.count, ctk_jobs_within_file_limit(REMOVING_THREADS),
+                 remove_old_directory, j, err);
     return true;
 }
 
