@@ -118,7 +118,7 @@ static bool prune(ctk_invocation *call, const char *directory, ctk_error *err)
     add_items(call, "in_use", report.in_use, false);
     ctk_print("%s %s; %s is left\n", limits.dry_run ? "Would remove" : "Removed",
               summary_of(arena, report.removed), ctk_human_size(arena, report.size_left));
-    if (report.in_use.count)
+    if (report.in_use.count && !ctk_cli_flag(call, "json"))
         ctk_note("kept what another run is using: %s", summary_of(arena, report.in_use));
     return true;
 }
