@@ -33,14 +33,13 @@ static bool unpack(const ctk_catalog *catalog, const char *layout_name, ctk_blob
     ctk_arena *arena = catalog->arena;
     ctk_target target = {.kind = "sbsa", .host = "x86_64", .platform = "linux-sbsa", .cuda = ""};
     ctk_target_derive(arena, &target);
-    const ctk_layout_table *table = ctk_layout_table_load(arena);
     const ctk_layout **layouts = ctk_alloc(arena, blobs.count, sizeof *layouts);
     ctk_members *members = ctk_alloc(arena, blobs.count, sizeof *members);
     for (size_t i = 0; i < blobs.count; i++) {
         ctk_blob *blob = &blobs.items[i];
         const ctk_archive archive = {
             .name = blob->name, .role = "host", .path = blob->path, .layout = layout_name};
-        if (!ctk_archive_layout(arena, table, &target, &archive, &layouts[i], err))
+        if (!ctk_archive_layout(arena, &target, &archive, &layouts[i], err))
             return false;
         blob->filter = &layouts[i]->filter;
         CTK_PUSH(arena, target.archives, archive);

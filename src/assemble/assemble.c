@@ -29,10 +29,9 @@ typedef struct {
 
 bool ctk_target_blobs(ctk_arena *arena, const ctk_target *target, ctk_blobs *blobs, ctk_error *err)
 {
-    const ctk_layout_table *table = ctk_layout_table_load(arena);
     CTK_EACH (archive, target->archives) {
         const ctk_layout *layout;
-        if (!ctk_archive_layout(arena, table, target, archive, &layout, err))
+        if (!ctk_archive_layout(arena, target, archive, &layout, err))
             return false;
         CTK_PUSH(arena, *blobs,
                  (ctk_blob){archive->name, archive->source, archive->path, archive->sha256,

@@ -3,6 +3,7 @@ libctk_a_SOURCES += \
 	src/base/directory.c \
 	src/base/embedded.c \
 	src/base/error.c \
+	src/base/fields.c \
 	src/base/file.c \
 	src/base/hash.c \
 	src/base/interrupt.c \

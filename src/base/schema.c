@@ -1,6 +1,5 @@
 #include "ctk/base/schema.h"
 
-#include "ctk/base/hash.h"
 #include "ctk/base/names.h"
 #include "ctk/base/path.h"
 #include "ctk/base/version.h"
@@ -174,7 +173,7 @@ static bool check_object(const checker *c, cJSON *object, const ctk_field *field
         if (!check_member(c, object, item, fields))
             return false;
     for (const ctk_field *field = fields; field->key; field++) {
-        if (field->required && !ctk_json_get(object, field->key)) {
+        if (field->use == CTK_REQUIRED && !ctk_json_get(object, field->key)) {
             ctk_fail(c->err, CTK_USAGE, "the key \"%s\" is missing", field->key);
             ctk_remedy(c->err, "add it, as %s", expectations[field->type]);
             return fail_at(c, object->child ? object->child->string : object->string);

@@ -95,6 +95,11 @@ char *ctk_version_series(ctk_arena *arena, const char *version)
     return ctk_format(arena, "%u.%u", ctk_version_part(version, 0), ctk_version_part(version, 1));
 }
 
+bool ctk_version_is_of(const char *version, const char *release)
+{
+    return ctk_starts_with(version, release) && !isdigit((unsigned char)version[strlen(release)]);
+}
+
 bool ctk_version_within(const char *version, const char *from, const char *before)
 {
     return (!from || ctk_version_compare(version, from) >= 0) &&

@@ -17,8 +17,6 @@ libctk_a_SOURCES += \
 	src/catalog/releases.c \
 	src/catalog/ros.c \
 	src/catalog/shell_rules.c \
-	src/catalog/signature.c \
-	src/catalog/system.c
+	src/catalog/signature.c
 
-EXTRA_DIST += src/catalog/apt_release.h
 UNIT_TESTS += tests/unit/catalog_data

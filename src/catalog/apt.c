@@ -1,6 +1,5 @@
 #include "ctk/catalog/apt.h"
 
-#include "apt_release.h"
 #include "ctk/base/path.h"
 
 /* Debian's largest is under 60 MB. */
@@ -30,8 +29,6 @@ static bool listed(ctk_arena *arena, const suite *s, const char *name, ctk_blob 
     while (start > s->hashes && start[-1] != '\n')
         start--;
     ctk_strings words = ctk_split(arena, ctk_copy_n(arena, start, (size_t)(end - start)), " \t");
-    *blob = (ctk_blob){.source = s->source, .path = ctk_path_join(arena, s->directory, name)};
-    blob->name = blob->path;
     return words.count == 2 && ctk_digest_parse(words.items[0], &blob->sha256) &&
            ctk_parse_u64(words.items[1], &blob->size);
 }
@@ -54,37 +51,12 @@ static bool read_form(ctk_catalog *catalog, const suite *s, const ctk_blob *blob
                             ctk_human_size(arena, MAX_INDEX_SIZE));
         if (!ctk_store_read_index(catalog->store, blob, by_hash, MAX_INDEX_SIZE, &text, err))
             return false;
-        index = CTK_NEW(arena, ctk_package_index);
-        index->source = s->source;
-        index->directory = s->root;
-        index->address = ctk_store_address(catalog->store, s->source, blob->path);
-        ctk_package_index_read(arena, text, index);
+        index = ctk_package_index_new(arena, text, s->source, s->root,
+                                      ctk_store_address(catalog->store, s->source, blob->path));
         ctk_map_put(arena, &catalog->apt_files, key, index);
     }
     CTK_PUSH(arena, *indexes, index);
     return true;
-}
-
-/* A trusted repository may have no release file to list its indexes. */
-static bool read_unlisted(ctk_catalog *catalog, const suite *s, const char *name,
-                          ctk_package_indexes *indexes, ctk_error *err)
-{
-    for (size_t i = 0; i < CTK_COUNT(forms); i++) {
-        const char *file = ctk_format(catalog->arena, "%s%s", name, forms[i]);
-        ctk_blob blob = {.name = file,
-                         .source = s->source,
-                         .path = ctk_path_join(catalog->arena, s->directory, file)};
-        ctk_error later;
-        if (ctk_store_measure(catalog->store, &blob, &later))
-            return read_form(catalog, s, &blob, indexes, err);
-        if (!i || err->absent || later.status != CTK_UNREACHABLE)
-            *err = later;
-        /* A mirror has one form, and its origin may be out of reach for the others. */
-        if (err->status != CTK_UNREACHABLE)
-            return false;
-    }
-    return err->absent && ctk_remedy(err, "check the source's \"url\" and the repository's "
-                                          "\"suite\"; dpkg-scanpackages writes the index");
 }
 
 /* Only a form that is absent lets the next be tried; a wrong hash ends it. */
@@ -92,24 +64,30 @@ static bool read_index(ctk_catalog *catalog, const suite *s, const char *name,
                        ctk_package_indexes *indexes, ctk_error *err)
 {
     ctk_arena *arena = catalog->arena;
-    if (s->trusted && ctk_equal(s->hashes, "\n"))
-        return read_unlisted(catalog, s, name, indexes, err);
+    /* A trusted repository may have no release file to list its indexes. */
+    const bool unlisted = s->trusted && ctk_equal(s->hashes, "\n");
     bool tried = false;
     for (size_t i = 0; i < CTK_COUNT(forms); i++) {
-        ctk_blob blob;
+        const char *file = ctk_format(arena, "%s%s", name, forms[i]);
+        const char *path = ctk_path_join(arena, s->directory, file);
+        ctk_blob blob = {.name = path, .source = s->source, .path = path};
         ctk_error later;
-        if (!listed(arena, s, ctk_format(arena, "%s%s", name, forms[i]), &blob))
+        if (!unlisted && !listed(arena, s, file, &blob))
             continue;
-        if (read_form(catalog, s, &blob, indexes, tried ? &later : err))
+        if ((!unlisted || ctk_store_measure(catalog->store, &blob, &later)) &&
+            read_form(catalog, s, &blob, indexes, &later))
             return true;
-        if (tried && !later.absent)
+        if (!tried || !later.absent)
             *err = later;
-        if (!ctk_apt_may_be_absent(err))
+        /* A mirror has one unlisted form, and its origin may be out of reach for the others. */
+        if (unlisted ? err->status != CTK_UNREACHABLE : !ctk_apt_may_be_absent(err))
             return false;
         tried = true;
     }
     if (tried)
-        return false;
+        return unlisted && err->absent &&
+               ctk_remedy(err, "check the source's \"url\" and the repository's "
+                               "\"suite\"; dpkg-scanpackages writes the index");
     ctk_fail(err, CTK_USAGE, "the release file in %s lists no %s",
              ctk_store_address(catalog->store, s->source, s->directory), name);
     return ctk_remedy(err, "check the repository's \"components\" and \"architectures\"");

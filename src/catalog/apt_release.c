@@ -1,5 +1,4 @@
-#include "apt_release.h"
-
+/* A repository's keys, and its release file once the signature and dates are checked. */
 #include "ctk/base/embedded.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/names.h"
@@ -14,7 +13,6 @@ enum {
     MAX_KEY_SIZE = 4 * 1000 * 1000
 };
 
-/* The profile's entry, completed from the built-in one. */
 ctk_source_config ctk_source_config_merged(ctk_source_configs built_in, ctk_source_configs sources,
                                            const char *name)
 {
@@ -23,7 +21,7 @@ ctk_source_config ctk_source_config_merged(ctk_source_configs built_in, ctk_sour
     ctk_source_config source = own ? *own : (ctk_source_config){.name = name};
     if (!base)
         return source;
-    source.keys = source.has_keys ? source.keys : base->keys;
+    source.keys = source.keys.items ? source.keys : base->keys;
     source.key_source = source.key_path ? NULL : base->key_source;
     source.key_path = source.key_path ? source.key_path : base->key_path;
     return source;
@@ -196,19 +194,6 @@ static bool check_expiry(ctk_arena *arena, ctk_bytes release, ctk_error *err)
                            "index, so it still works");
 }
 
-static bool check_signature(ctk_bytes text, ctk_bytes signature, const ctk_buffer *keyring,
-                            ctk_strings pins, ctk_error *err)
-{
-    if (ctk_signature_check(text, signature, ctk_buffer_bytes(keyring), pins, err))
-        return true;
-    if (err->status == CTK_CORRUPT)
-        ctk_remedy(err,
-                   "use another --mirror; or, if the repository has a new key that you trust, pin "
-                   "it under \"sources\" in a profile (pinned now: %s)",
-                   ctk_join(keyring->arena, pins, ", "));
-    return false;
-}
-
 bool ctk_apt_release(ctk_catalog *catalog, const char *source, const char *directory,
                      ctk_source_configs sources, ctk_bytes *release, ctk_error *err)
 {
@@ -233,7 +218,7 @@ bool ctk_apt_release(ctk_catalog *catalog, const char *source, const char *direc
                                    "repository with no signature needs \"trusted\": true");
         if (!read_keyring(catalog, &config, &keyring, err))
             return false;
-        if (!check_signature(*text, signature, &keyring, pins, err) ||
+        if (!ctk_signature_check(*text, signature, ctk_buffer_bytes(&keyring), pins, err) ||
             !check_expiry(arena, *text, err))
             return ctk_context(err, "%s",
                                ctk_store_address(catalog->store, source,

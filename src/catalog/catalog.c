@@ -9,11 +9,9 @@ ctk_catalog ctk_catalog_open(ctk_arena *arena, ctk_store *store)
         .store = store,
         .components = ctk_components_load(arena),
         .releases = ctk_releases_load(arena),
-        .overlays = ctk_overlays_load(arena),
         .built_in_sources = ctk_built_in_sources(arena),
     };
     catalog.cuda_packages = ctk_cuda_packages_load(arena, catalog.components);
-    catalog.package_rules = ctk_package_rules_load(arena, catalog.cuda_packages);
     CTK_EACH (source, catalog.built_in_sources)
         ctk_store_add_source(store, source->name, source->url, false);
     return catalog;

@@ -3,28 +3,6 @@
 #include "ctk/base/names.h"
 #include "ctk/base/path.h"
 
-static ctk_redist_part read_part(ctk_arena *arena, const cJSON *entry, bool host)
-{
-    const char *role = ctk_json_string_or(entry, "role", host ? "host" : "target");
-    return (ctk_redist_part){
-        .keys = ctk_json_strings(arena, entry, "keys"),
-        .role = role,
-        .layout = ctk_json_string_or(entry, "layout", ctk_format(arena, "redist-%s", role)),
-        .if_listed = ctk_json_flag(entry, "if_listed"),
-    };
-}
-
-static ctk_component_dependency read_dependency(const cJSON *entry)
-{
-    return (ctk_component_dependency){
-        .name = ctk_json_string(entry, "name"),
-        .cuda = ctk_cuda_range_read(entry),
-        .if_static = ctk_json_flag(entry, "if_static"),
-        .if_provided = ctk_json_flag(entry, "if_provided"),
-        .release_before = ctk_json_string(entry, "release_before"),
-    };
-}
-
 static ctk_component read_component(ctk_arena *arena, const cJSON *entry)
 {
     ctk_component component = {
@@ -37,36 +15,20 @@ static ctk_component read_component(ctk_arena *arena, const cJSON *entry)
         .host = ctk_json_flag(entry, "host"),
         .product = ctk_json_string(entry, "product"),
         .os_packages = ctk_json_strings(arena, entry, "packages"),
-        .shell_packages = ctk_json_strings(arena, entry, "shell"),
         .package_names = ctk_json_strings(arena, entry, "package_names"),
         .sysroot_packages = ctk_json_strings(arena, entry, "sysroot_packages"),
-        .follows_cuda_depends = ctk_json_flag(entry, "follows_cuda_depends"),
         .has_build_files = ctk_json_flag(entry, "has_build_files"),
-        .download = ctk_json_string(entry, "download"),
         .programs = ctk_json_strings(arena, entry, "programs"),
-        .suggests = ctk_json_strings(arena, entry, "suggests"),
         .exists = ctk_json_string(entry, "exists"),
+        .entry = entry,
     };
+    component.kind = ctk_json_get(entry, "shell")    ? CTK_FROM_SHELL
+                     : component.product             ? CTK_FROM_PRODUCT
+                     : ctk_json_get(entry, "redist") ? CTK_FROM_CUDA
+                     : component.os_packages.count   ? CTK_FROM_OS
+                                                     : CTK_FROM_PROFILE;
     CTK_DATA_EACH (part, entry, "redist")
-        CTK_PUSH(arena, component.parts, read_part(arena, part, component.host));
-    CTK_DATA_EACH (need, entry, "needs")
-        CTK_PUSH(arena, component.needs, read_dependency(need));
-    CTK_DATA_EACH (release, entry, "releases")
-        CTK_PUSH(
-            arena, component.releases,
-            (ctk_product_release){ctk_json_string(release, "label"), ctk_cuda_range_read(release)});
-    CTK_DATA_EACH (list, entry, "optional_packages")
-        CTK_PUSH(arena, component.optional_packages,
-                 (ctk_package_list){ctk_json_strings(arena, list, "names"),
-                                    ctk_json_string(list, "glibc_from"),
-                                    ctk_json_string(list, "glibc_before")});
-    component.kind = ctk_json_get(entry, "shell")  ? CTK_FROM_SHELL
-                     : component.product           ? CTK_FROM_PRODUCT
-                     : component.parts.count       ? CTK_FROM_CUDA
-                     : component.os_packages.count ? CTK_FROM_OS
-                                                   : CTK_FROM_PROFILE;
-    CTK_EACH (part, component.parts)
-        ctk_strings_add_each_once(arena, &component.aliases, part->keys);
+        ctk_strings_add_each_once(arena, &component.aliases, ctk_json_strings(arena, part, "keys"));
     ctk_strings_add_each_once(arena, &component.aliases, ctk_json_strings(arena, entry, "aliases"));
     return component;
 }
@@ -85,16 +47,6 @@ ctk_strings ctk_cuda_packages_load(ctk_arena *arena, ctk_components table)
     CTK_EACH (component, table)
         ctk_strings_add_each_once(arena, &all, component->package_names);
     return all;
-}
-
-const ctk_component *ctk_component_new(ctk_arena *arena, const char *name, ctk_source_kind kind)
-{
-    ctk_component *component = CTK_NEW(arena, ctk_component);
-    *component = (ctk_component){.name = name, .summary = name, .kind = kind};
-    if (kind == CTK_FROM_CUDA)
-        CTK_PUSH(arena, component->parts,
-                 (ctk_redist_part){CTK_ARGV(arena, name), "target", "redist-target", false});
-    return component;
 }
 
 const ctk_component *ctk_component_of_package(ctk_components table, const char *package)
@@ -165,9 +117,9 @@ ctk_strings ctk_component_names(ctk_arena *arena, ctk_components table)
 ctk_strings ctk_component_needs(ctk_arena *arena, const ctk_component *component, const char *cuda)
 {
     ctk_strings names = {0};
-    CTK_EACH (need, component->needs)
-        if (ctk_cuda_range_has(need->cuda, cuda) && !need->if_static && !need->if_provided &&
-            !need->release_before)
-            CTK_PUSH(arena, names, need->name);
+    CTK_DATA_EACH (need, component->entry, "needs")
+        if (ctk_data_applies(need, cuda) && !ctk_json_flag(need, "if_static") &&
+            !ctk_json_flag(need, "if_provided") && !ctk_json_get(need, "release_before"))
+            CTK_PUSH(arena, names, ctk_json_string(need, "name"));
     return names;
 }

@@ -1,22 +1,22 @@
 #include "ctk/catalog/data.h"
 
 #include "ctk/base/embedded.h"
-#include "ctk/base/log.h"
+#include "ctk/base/map.h"
 #include "ctk/base/version.h"
 
-#include <stdlib.h>
+#include <pthread.h>
 
 const cJSON *ctk_data(ctk_arena *arena, const char *name)
 {
-    const char *path = ctk_format(arena, "profiles/%s.json", name);
-    const ctk_bytes *text = ctk_embedded(path);
-    cJSON *document = NULL;
-    ctk_error err;
-    if (text && !ctk_json_parse(arena, *text, path, CTK_FAILED, &document, &err)) {
-        /* The build itself is broken. */
-        ctk_log_error(&err);
-        abort();
-    }
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static ctk_arena lasting;
+    static ctk_map parsed;
+    const ctk_bytes *text = ctk_embedded(ctk_format(arena, "profiles/%s.json", name));
+    pthread_mutex_lock(&mutex);
+    if (text && !ctk_map_get(&parsed, name))
+        ctk_map_put(&lasting, &parsed, ctk_copy(&lasting, name), ctk_must(cJSON_Parse(text->data)));
+    const cJSON *document = ctk_map_get(&parsed, name);
+    pthread_mutex_unlock(&mutex);
     return document;
 }
 
@@ -30,17 +30,8 @@ ctk_strings ctk_data_names(ctk_arena *arena, const char *directory)
     return names;
 }
 
-ctk_cuda_range ctk_cuda_range_read(const cJSON *entry)
-{
-    return (ctk_cuda_range){ctk_json_string(entry, "from"), ctk_json_string(entry, "before")};
-}
-
-bool ctk_cuda_range_has(ctk_cuda_range range, const char *cuda)
-{
-    return ctk_version_within(cuda, range.from, range.before);
-}
-
 bool ctk_data_applies(const cJSON *entry, const char *cuda)
 {
-    return ctk_cuda_range_has(ctk_cuda_range_read(entry), cuda);
+    return ctk_version_within(cuda, ctk_json_string(entry, "from"),
+                              ctk_json_string(entry, "before"));
 }

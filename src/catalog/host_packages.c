@@ -16,13 +16,10 @@ bool ctk_host_package_find(ctk_catalog *catalog, const ctk_host_package *package
                           err))
             return false;
     const ctk_package *newest = NULL;
-    CTK_EACH (index, indexes)
-        for (const ctk_package *each = ctk_map_get(&(*index)->by_name, package->name); each;
-             each = each->next)
-            if (!newest ||
-                ctk_version_compare(ctk_stanza_field(arena, each->stanza, "Version"),
-                                    ctk_stanza_field(arena, newest->stanza, "Version")) > 0)
-                newest = each;
+    const ctk_packages versions = ctk_packages_named(arena, indexes, package->name);
+    CTK_EACH (each, versions)
+        if (!newest || ctk_version_compare((*each)->version, newest->version) > 0)
+            newest = *each;
     if (!newest)
         return ctk_fail(err, CTK_UNREACHABLE, "no repository has %s for %s", package->name,
                         package->architecture);

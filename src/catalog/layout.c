@@ -5,25 +5,16 @@
 #include "ctk/base/version.h"
 #include "ctk/catalog/data.h"
 
-#include <limits.h>
+#include <fnmatch.h>
 
-struct ctk_layout_table {
-    const cJSON *layouts;
-    ctk_strings always_kept;
-};
-
-const ctk_layout_table *ctk_layout_table_load(ctk_arena *arena)
+static const cJSON *layouts(ctk_arena *arena)
 {
-    const cJSON *data = ctk_data(arena, "layouts");
-    ctk_layout_table *table = CTK_NEW(arena, ctk_layout_table);
-    table->layouts = ctk_json_get(data, "layouts");
-    table->always_kept = ctk_json_strings(arena, data, "always_kept");
-    return table;
+    return ctk_json_get(ctk_data(arena, "layouts"), "layouts");
 }
 
-bool ctk_layout_is_combined(const ctk_layout_table *table, const char *name)
+bool ctk_layout_is_combined(ctk_arena *arena, const char *name)
 {
-    return ctk_json_flag(ctk_json_get(table->layouts, name), "combined");
+    return ctk_json_flag(ctk_json_get(layouts(arena), name), "combined");
 }
 
 static const char *expand(ctk_arena *arena, const char *text, const ctk_layout_values *values)
@@ -42,48 +33,33 @@ static const char *expand(ctk_arena *arena, const char *text, const ctk_layout_v
     return text;
 }
 
-static size_t count_slashes(const char *text)
+static void add_rule(ctk_arena *arena, const char *const parts[3], const char *prefix,
+                     ctk_layout *layout)
 {
-    size_t count = 0;
-    for (; *text; text++)
-        count += *text == '/';
-    return count;
+    const char *directory = ctk_replace(arena, parts[0], "{prefix}", prefix);
+    /* A rule that changes nothing would still change the key of the cache's entries. */
+    if (!*prefix || !ctk_layout_place(arena, layout, directory))
+        CTK_PUSH(arena, layout->rules,
+                 {directory, ctk_format(arena, "%s*", directory), parts[1],
+                  parts[2] ? ctk_replace(arena, parts[2], "{prefix}", prefix) : NULL});
 }
 
-static void add_rule(ctk_arena *arena, const char *directory, const char *pattern,
-                     const char *destination, ctk_layout *layout)
+static void add_rules(ctk_arena *arena, const char *name, const ctk_layout_values *values,
+                      ctk_layout *layout)
 {
-    CTK_PUSH(arena, layout->rules,
-             (ctk_layout_rule){directory, count_slashes(directory), pattern, destination});
-}
-
-static void add_prefix_rules(ctk_arena *arena, const char *const parts[3], ctk_strings prefixes,
-                             ctk_layout *layout)
-{
-    CTK_EACH (prefix, prefixes) {
-        const char *directory = ctk_replace(arena, parts[0], "{prefix}", *prefix + 1);
-        /* A rule that changes nothing would still change the key of the cache's entries. */
-        if (!ctk_layout_place(arena, layout, directory))
-            add_rule(arena, directory, parts[1],
-                     ctk_replace(arena, parts[2], "{prefix}", *prefix + 1), layout);
-    }
-}
-
-static void add_rules(ctk_arena *arena, const cJSON *layouts, const char *name,
-                      const ctk_layout_values *values, ctk_layout *layout)
-{
-    CTK_DATA_EACH (rule, ctk_json_get(layouts, name), "rules") {
+    CTK_DATA_EACH (rule, ctk_json_get(layouts(arena), name), "rules") {
         if (cJSON_IsString(rule)) {
-            add_rules(arena, layouts, rule->valuestring, values, layout);
+            add_rules(arena, rule->valuestring, values, layout);
             continue;
         }
         const char *parts[3];
         for (int i = 0; i < 3; i++)
             parts[i] = expand(arena, cJSON_GetStringValue(cJSON_GetArrayItem(rule, i)), values);
         if (strstr(parts[0], "{prefix}"))
-            add_prefix_rules(arena, parts, values->prefixes, layout);
+            CTK_EACH (prefix, values->prefixes)
+                add_rule(arena, parts, *prefix + 1, layout);
         else
-            add_rule(arena, parts[0], parts[1], parts[2], layout);
+            add_rule(arena, parts, "", layout);
     }
 }
 
@@ -95,20 +71,11 @@ static const char *below(const ctk_layout_rule *rule, const char *path)
         return NULL;
     if (!rule->directory[literal])
         return path + literal;
-    const char *rest = path;
-    for (size_t i = 0; i < rule->depth; i++) {
-        rest = strchr(rest, '/');
-        if (!rest)
-            return NULL;
-        rest++;
-    }
-    char start[PATH_MAX];
-    size_t size = (size_t)(rest - path);
-    if (size >= sizeof start)
+    if (fnmatch(rule->contents, path, FNM_PATHNAME | FNM_LEADING_DIR) != 0)
         return NULL;
-    memcpy(start, path, size);
-    start[size] = '\0';
-    return ctk_glob(rule->directory, start) ? rest : NULL;
+    for (const char *slash = rule->directory; (slash = strchr(slash, '/')); slash++)
+        path = strchr(path, '/') + 1;
+    return path;
 }
 
 static const ctk_layout_rule *rule_for(const ctk_layout *layout, const char *path,
@@ -158,21 +125,20 @@ static const char *filter_key(ctk_arena *arena, const ctk_layout *layout)
     return ctk_copy_n(arena, digest.hex, 16);
 }
 
-bool ctk_layout_load(ctk_arena *arena, const ctk_layout_table *table, const char *name,
-                     const ctk_layout_values *values, const ctk_layout **layout, ctk_error *err)
+bool ctk_layout_load(ctk_arena *arena, const char *name, const ctk_layout_values *values,
+                     const ctk_layout **layout, ctk_error *err)
 {
-    const cJSON *layouts = table->layouts;
-    const cJSON *entry = ctk_json_get(layouts, name);
+    const cJSON *entry = ctk_json_get(layouts(arena), name);
     if (!entry)
-        return ctk_fail_unknown(err, "layout", name, ctk_json_keys(arena, layouts));
+        return ctk_fail_unknown(err, "layout", name, ctk_json_keys(arena, layouts(arena)));
     ctk_layout *made = CTK_NEW(arena, ctk_layout);
-    add_rules(arena, layouts, name, values, made);
+    add_rules(arena, name, values, made);
     if (!values->keep_static)
         made->dropped_names = ctk_json_strings(arena, entry, "static");
-    made->kept_names = table->always_kept;
+    made->kept_names = ctk_json_strings(arena, ctk_data(arena, "layouts"), "always_kept");
     made->rooted = ctk_json_flag(entry, "rooted");
     made->reports_dangling = ctk_json_flag(entry, "reports_dangling");
-    made->combined = ctk_layout_is_combined(table, name);
+    made->combined = ctk_json_flag(entry, "combined");
     ctk_json_u64(entry, "priority", &made->priority);
     made->flat = ctk_json_flag(entry, "flat");
     bool whole_root = ctk_json_flag(entry, "whole_root");

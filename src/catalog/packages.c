@@ -46,6 +46,7 @@ static void add_package(ctk_arena *arena, ctk_package_index *index, ctk_bytes st
 {
     ctk_package *package = CTK_NEW(arena, ctk_package);
     package->name = ctk_copy_n(arena, name.data, name.size);
+    package->version = ctk_stanza_field(arena, stanza, "Version");
     package->stanza = stanza;
     package->index = index;
     package->next = ctk_map_get(&index->by_name, package->name);
@@ -72,6 +73,25 @@ void ctk_package_index_read(ctk_arena *arena, ctk_bytes text, ctk_package_index 
         if (name.size)
             add_package(arena, index, (ctk_bytes){start, (size_t)(line - start)}, name, provides);
     }
+}
+
+ctk_package_index *ctk_package_index_new(ctk_arena *arena, ctk_bytes text, const char *source,
+                                         const char *directory, const char *address)
+{
+    ctk_package_index *index = CTK_NEW(arena, ctk_package_index);
+    *index = (ctk_package_index){.source = source, .directory = directory, .address = address};
+    ctk_package_index_read(arena, text, index);
+    return index;
+}
+
+ctk_packages ctk_packages_named(ctk_arena *arena, ctk_package_indexes indexes, const char *name)
+{
+    ctk_packages found = {0};
+    CTK_EACH (index, indexes)
+        for (const ctk_package *each = ctk_map_get(&(*index)->by_name, name); each;
+             each = each->next)
+            CTK_PUSH(arena, found, each);
+    return found;
 }
 
 bool ctk_package_blob(ctk_arena *arena, const ctk_package *package, ctk_blob *blob, ctk_error *err)
@@ -122,6 +142,18 @@ ctk_relations ctk_relations_parse(ctk_arena *arena, const char *text, const char
             CTK_PUSH(arena, relations, relation);
     }
     return relations;
+}
+
+ctk_relations ctk_package_relations(ctk_arena *arena, const ctk_package *package, const char *field)
+{
+    return ctk_relations_parse(arena, ctk_stanza_field(arena, package->stanza, field), ",");
+}
+
+ctk_strings ctk_package_depends(ctk_arena *arena, const ctk_package *package)
+{
+    const char *first = ctk_stanza_field(arena, package->stanza, "Pre-Depends");
+    const char *others = ctk_stanza_field(arena, package->stanza, "Depends");
+    return ctk_split(arena, ctk_format(arena, "%s,%s", first, others), ",");
 }
 
 bool ctk_relation_admits(const ctk_relation *relation, const char *version)

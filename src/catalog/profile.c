@@ -6,7 +6,6 @@
 #include "ctk/base/names.h"
 #include "ctk/base/user_text.h"
 #include "ctk/catalog/cpus.h"
-#include "ctk/catalog/data.h"
 #include "ctk/catalog/releases.h"
 
 enum {
@@ -271,79 +270,23 @@ static bool load(ctk_arena *arena, const char *typed, bool is_file, ctk_bytes te
     return true;
 }
 
-static ctk_driver read_driver(ctk_arena *arena, const cJSON *entry)
-{
-    return (ctk_driver){
-        .cuda = ctk_json_string(entry, "cuda"),
-        .compat = ctk_json_string(entry, "compat"),
-        .compat_before = ctk_json_string(entry, "compat_before"),
-        .compat_gpus = ctk_json_strings(arena, entry, "compat_gpus"),
-    };
-}
-
-static ctk_local_archive read_archive(const cJSON *entry)
-{
-    ctk_local_archive archive = {
-        .name = ctk_json_string(entry, "name"),
-        .file = ctk_json_string(entry, "file"),
-        .layout = ctk_json_string(entry, "layout"),
-        .version = ctk_json_string(entry, "version"),
-        .license = ctk_json_string(entry, "license"),
-        .sha256 = ctk_json_string(entry, "sha256"),
-    };
-    archive.has_size = ctk_json_u64(entry, "size", &archive.size);
-    return archive;
-}
-
 static bool read_profile(ctk_arena *arena, const char *typed, const cJSON *data,
                          ctk_profile *profile, ctk_error *err)
 {
     ctk_target_info kind;
     ctk_target_info platform;
-
-    const char *target = ctk_json_string(data, "target");
-    if (!target) {
+    ctk_fields_read(arena, ctk_profile_fields, data, profile);
+    profile->board_cpu = ctk_json_string(data, "board_cpu");
+    profile->data = data;
+    if (!profile->kind) {
         ctk_fail(err, CTK_USAGE, "%s:1: the profile names no target", typed);
         return ctk_remedy(err, "add \"extends\": \"jetpack-6.2\" or the like, or \"target\"");
     }
-    if (!ctk_target_kind(arena, target, &kind, err) ||
-        !ctk_target_kind(arena, ctk_json_string_or(data, "platform", target), &platform, err))
+    if (!ctk_target_kind(arena, profile->kind, &kind, err) ||
+        !ctk_target_kind(arena, profile->platform ? profile->platform : kind.name, &platform, err))
         return false;
-    *profile = (ctk_profile){
-        .name = ctk_json_string(data, "name"),
-        .file = profile->file,
-        .files = profile->files,
-        .base_cuda = profile->base_cuda,
-        .description = ctk_json_string(data, "description"),
-        .kind = kind.name,
-        .platform = platform.platform,
-        .cuda = ctk_json_string(data, "cuda"),
-        .manifest = ctk_json_string(data, "manifest"),
-        .os = ctk_json_string(data, "os"),
-        .gcc = ctk_json_string(data, "gcc"),
-        .rootfs = ctk_json_string(data, "rootfs"),
-        .l4t = ctk_json_string(data, "l4t"),
-        .l4t_releases = ctk_json_strings(arena, data, "l4t_releases"),
-        .l4t_suite = ctk_json_string(data, "l4t_suite"),
-        .unsure = ctk_json_strings(arena, data, "unsure"),
-        .cpu = ctk_json_string(data, "cpu"),
-        .board_cpu = ctk_json_string(data, "board_cpu"),
-        .prefixes = ctk_json_strings(arena, data, "prefixes"),
-        .gpus = ctk_json_strings(arena, data, "gpus"),
-        .with = ctk_json_strings(arena, data, "with"),
-        .with_optional = ctk_json_strings(arena, data, "with_optional"),
-        .packages = ctk_json_strings(arena, data, "packages"),
-        .keep_static = ctk_json_flag(data, "static"),
-        .driver = read_driver(arena, ctk_json_get(data, "driver")),
-        .sources = ctk_source_configs_read(arena, ctk_json_get(data, "sources")),
-        .repositories = ctk_repositories_read(arena, data),
-        .components = ctk_component_sources_read(arena, data),
-        .setup = ctk_json_string(data, "setup"),
-        .allow = ctk_json_strings(arena, data, "allow"),
-        .data = data,
-    };
-    CTK_DATA_EACH (entry, data, "archives")
-        CTK_PUSH(arena, profile->archives, read_archive(entry));
+    profile->kind = kind.name;
+    profile->platform = platform.platform;
     if (ctk_equal(profile->platform, kind.platform) ||
         ctk_strings_have(kind.other_platforms, profile->platform))
         return true;
@@ -363,8 +306,7 @@ bool ctk_profile_load_text(ctk_arena *arena, const char *typed, ctk_bytes text, 
     cJSON *data;
     const bool is_file =
         looks_like_file(arena, typed) || (!built_in(arena, "boards", typed) && ctk_is_file(typed));
-    profile->file = is_file ? typed : NULL;
-    profile->files = (ctk_strings){0};
+    *profile = (ctk_profile){.file = is_file ? typed : NULL};
     if (!load(arena, typed, is_file, text, parent, 0, &profile->files, &data, err))
         return false;
     profile->base_cuda = ctk_json_string(data, "cuda");
@@ -405,4 +347,11 @@ bool ctk_profile_blame(const ctk_profile *profile, const char *key, const char *
         ctk_strings_have(ctk_json_strings(&arena, own, key), item))
         ctk_context(err, "%s:%u", profile->file, ctk_json_line_of(text, key));
     return false;
+}
+
+bool ctk_is_package_file(const char *typed)
+{
+    const size_t size = strstr(typed, "://") ? strcspn(typed, "?#") : strlen(typed);
+    const size_t suffix = strlen(".deb");
+    return size >= suffix && strncasecmp(typed + size - suffix, ".deb", suffix) == 0;
 }

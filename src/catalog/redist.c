@@ -4,6 +4,8 @@
 #include "ctk/base/version.h"
 #include "ctk/catalog/manifest.h"
 
+#include <sys/param.h>
+
 enum {
     MAX_MANIFEST_SIZE = 16 * 1000 * 1000,
     NEAR_EACH_SIDE = 3
@@ -16,6 +18,11 @@ static const char suffix[] = ".json";
 static const char *directory_of(ctk_arena *arena, const char *product)
 {
     return ctk_format(arena, "compute/%s/redist", product);
+}
+
+const char *ctk_redist_address(ctk_catalog *catalog, const char *product)
+{
+    return ctk_store_address(catalog->store, source, directory_of(catalog->arena, product));
 }
 
 static bool read_manifest(ctk_catalog *catalog, const ctk_blob *file, ctk_status status,
@@ -64,31 +71,6 @@ bool ctk_redist_read(ctk_catalog *catalog, const char *product, const char *labe
     return true;
 }
 
-static ctk_strings near_labels(ctk_arena *arena, const char *version, ctk_strings labels)
-{
-    size_t below = 0;
-    while (below < labels.count && ctk_version_compare(labels.items[below], version) < 0)
-        below++;
-    ctk_strings near = {0};
-    for (size_t i = 0; i < labels.count; i++)
-        if (i + NEAR_EACH_SIDE >= below && i < below + NEAR_EACH_SIDE)
-            CTK_PUSH(arena, near, labels.items[i]);
-    return near;
-}
-
-static bool fail_no_release(ctk_catalog *catalog, const char *product, const char *version,
-                            ctk_strings others, ctk_error *err)
-{
-    ctk_arena *arena = catalog->arena;
-    ctk_fail(err, CTK_USAGE, "%s has no %s release %s",
-             ctk_store_address(catalog->store, source, directory_of(arena, product)), product,
-             version);
-    if (!others.count)
-        return ctk_remedy(err, "name another release, or a --mirror that has this one");
-    return ctk_remedy(err, "the nearest releases are %s",
-                      ctk_join(arena, near_labels(arena, version, others), ", "));
-}
-
 /* Tells a release that does not exist from a location that is not this source at all. */
 static bool has_any_release(ctk_catalog *catalog, const char *product, ctk_strings known)
 {
@@ -100,51 +82,61 @@ static bool has_any_release(ctk_catalog *catalog, const char *product, ctk_strin
     return ctk_store_has_served(catalog->store, source);
 }
 
-static bool fail_wrong_location(ctk_catalog *catalog, const char *product, ctk_error *err)
+static bool fail_no_release(ctk_catalog *catalog, const char *product, const char *version,
+                            ctk_strings labels, ctk_error *err)
 {
-    ctk_fail(err, CTK_UNREACHABLE, "no manifest of any %s release was found at %s", product,
-             ctk_store_address(catalog->store, source, directory_of(catalog->arena, product)));
-    return ctk_remedy(
-        err, "check the location given by --mirror or CTK_SYSROOT_MIRROR: without "
-             "SOURCE=, it must hold one directory for each source. A mirror that was made from a "
-             "lockfile has no manifests, and still works with that lockfile (--lock FILE)");
+    const char *address = ctk_redist_address(catalog, product);
+    if (!ctk_redist_labels(catalog, product).count && !has_any_release(catalog, product, labels)) {
+        ctk_fail(err, CTK_UNREACHABLE, "no manifest of any %s release was found at %s", product,
+                 address);
+        return ctk_remedy(
+            err,
+            "check the location given by --mirror or CTK_SYSROOT_MIRROR: without "
+            "SOURCE=, it must hold one directory for each source. A mirror that was made from a "
+            "lockfile has no manifests, and still works with that lockfile (--lock FILE)");
+    }
+    ctk_strings others = {0};
+    size_t below = 0;
+    CTK_EACH (label, labels)
+        if (!ctk_version_is_of(*label, version)) {
+            CTK_PUSH(catalog->arena, others, *label);
+            below += ctk_version_compare(*label, version) < 0;
+        }
+    ctk_fail(err, CTK_USAGE, "%s has no %s release %s", address, product, version);
+    if (!others.count)
+        return ctk_remedy(err, "name another release, or a --mirror that has this one");
+    const size_t first = below - MIN(below, NEAR_EACH_SIDE);
+    const ctk_strings near = {others.items + first,
+                              MIN(others.count, below + NEAR_EACH_SIDE) - first, 0};
+    return ctk_remedy(err, "the nearest releases are %s", ctk_join(catalog->arena, near, ", "));
 }
 
 bool ctk_redist_newest(ctk_catalog *catalog, const char *product, const char *version,
                        ctk_strings known, ctk_manifest *manifest, ctk_error *err)
 {
     ctk_arena *arena = catalog->arena;
-    bool exact = strchr(version, '.') != strrchr(version, '.');
+    const bool exact = strchr(version, '.') != strrchr(version, '.');
     if (exact && ctk_redist_read(catalog, product, version, manifest, err))
         return true;
     if (exact && !err->absent)
         return false;
     ctk_strings labels = ctk_redist_labels(catalog, product);
     labels = labels.count ? labels : known;
-    ctk_strings others = {0};
-    bool asked = exact;
-    for (size_t i = labels.count; i-- > 0;) {
-        if (!ctk_starts_with(labels.items[i], ctk_format(arena, "%s.", version))) {
-            if (!ctk_equal(labels.items[i], version))
-                CTK_PUSH(arena, others, labels.items[i]);
-            continue;
-        }
-        asked = true;
-        if (ctk_redist_read(catalog, product, labels.items[i], manifest, err))
+    ctk_strings patches = {0};
+    CTK_EACH (label, labels)
+        if (ctk_starts_with(*label, ctk_format(arena, "%s.", version)))
+            CTK_PUSH(arena, patches, *label);
+    /* A series that came after the table, on a source with no listing. */
+    if (!exact && !patches.count)
+        CTK_PUSH(arena, patches,
+                 ctk_format(arena, strchr(version, '.') ? "%s.0" : "%s.0.0", version));
+    for (size_t i = patches.count; i-- > 0;) {
+        if (ctk_redist_read(catalog, product, patches.items[i], manifest, err))
             return true;
         if (!err->absent)
             return false;
     }
-    /* A series that came after the table, on a source with no listing. */
-    const char *first = ctk_format(arena, strchr(version, '.') ? "%s.0" : "%s.0.0", version);
-    if (!asked && ctk_redist_read(catalog, product, first, manifest, err))
-        return true;
-    if (!err->absent)
-        return false;
-    if (!ctk_redist_labels(catalog, product).count && !has_any_release(catalog, product, known))
-        return fail_wrong_location(catalog, product, err);
-    ctk_versions_sort(&others);
-    return fail_no_release(catalog, product, version, others, err);
+    return fail_no_release(catalog, product, version, labels, err);
 }
 
 bool ctk_redist_read_own(ctk_catalog *catalog, const char *typed, ctk_manifest *manifest,

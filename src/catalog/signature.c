@@ -144,6 +144,17 @@ static bool run_checker(ctk_arena *arena, ctk_strings argv, const ctk_bytes inpu
                       argv.items[0]);
 }
 
+static bool fail_unsigned(ctk_arena *arena, const char *found, ctk_strings fingerprints,
+                          ctk_error *err)
+{
+    ctk_fail(err, CTK_CORRUPT, "no valid signature by a pinned key; %s", found);
+    return ctk_remedy(
+        err,
+        "use another --mirror; or, if the repository has a new key that you trust, pin "
+        "it under \"sources\" in a profile (pinned now: %s)",
+        ctk_join(arena, fingerprints, ", "));
+}
+
 /* sqv prints the primary key of each good signature, and itself rejects weak hashes. */
 static bool check_with_sqv(ctk_arena *arena, const ctk_bytes inputs[3], ctk_strings fingerprints,
                            ctk_error *err)
@@ -155,10 +166,11 @@ static bool check_with_sqv(ctk_arena *arena, const ctk_bytes inputs[3], ctk_stri
     CTK_EACH (signer, signers)
         if (ctk_names_have(fingerprints, *signer))
             return true;
-    return ctk_fail(err, CTK_CORRUPT, "no valid signature by a pinned key; sqv found%s %s",
-                    signers.count ? " a signature by the unpinned key" : ":",
-                    signers.count ? ctk_join(arena, signers, ", ")
-                                  : ctk_trim(arena, outcome.errors.data));
+    const char *found =
+        signers.count ? ctk_format(arena, "sqv found a signature by the unpinned key %s",
+                                   ctk_join(arena, signers, ", "))
+                      : ctk_format(arena, "sqv found: %s", ctk_trim(arena, outcome.errors.data));
+    return fail_unsigned(arena, found, fingerprints, err);
 }
 
 /* What a status line says against its signature, or NULL. */
@@ -211,6 +223,6 @@ bool ctk_signature_check(ctk_bytes text, ctk_bytes signature, ctk_bytes keyring,
             CTK_PUSH(&arena, seen, ctk_format(&arena, "%s %s", fault, words.items[SIGNING_KEY]));
     }
     ctk_debug("%s", outcome.errors.data);
-    return ctk_fail(err, CTK_CORRUPT, "no valid signature by a pinned key; gpgv found %s",
-                    seen.count ? ctk_join(&arena, seen, ", ") : "no signature");
+    const char *found = seen.count ? ctk_join(&arena, seen, ", ") : "no signature";
+    return fail_unsigned(&arena, ctk_format(&arena, "gpgv found %s", found), fingerprints, err);
 }

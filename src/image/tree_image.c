@@ -56,7 +56,6 @@ static void plan_layers(division *d)
         add_layer(d, layer_of_archive(d, archive));
     add_layer(d, CTK_SHELL_COMPONENT);
     add_layer(d, GENERATED_LAYER);
-    const ctk_layout_table *layouts = ctk_layout_table_load(d->arena);
     /* An archive that is taken twice goes into the lower of its layers. */
     CTK_EACH (archive, d->target->archives) {
         ctk_layer *layer = layer_named(d, layer_of_archive(d, archive));
@@ -64,7 +63,7 @@ static void plan_layers(division *d)
         if (!earlier || (layer < earlier && !ctk_is_shell_layout(archive->layout)) ||
             ctk_equal(earlier->name, CTK_SHELL_COMPONENT))
             ctk_map_put(d->arena, &d->layer_by_owner, archive->name, layer);
-        if (ctk_layout_is_combined(layouts, archive->layout))
+        if (ctk_layout_is_combined(d->arena, archive->layout))
             ctk_map_put(d->arena, &d->combined, archive->name, layer);
     }
 }

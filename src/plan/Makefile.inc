@@ -1,6 +1,4 @@
 libctk_a_SOURCES += \
-	src/plan/archive.c \
-	src/plan/base_packages.c \
 	src/plan/candidates.c \
 	src/plan/closure.c \
 	src/plan/compatibility.c \
@@ -11,18 +9,14 @@ libctk_a_SOURCES += \
 	src/plan/host_programs.c \
 	src/plan/local.c \
 	src/plan/local_layout.c \
-	src/plan/local_packages.c \
 	src/plan/lock.c \
 	src/plan/lock_compare.c \
-	src/plan/lock_read.c \
-	src/plan/lock_write.c \
+	src/plan/lock_file.c \
 	src/plan/packages.c \
 	src/plan/plan.c \
-	src/plan/profile_sources.c \
 	src/plan/provider.c \
 	src/plan/request.c \
 	src/plan/resolve.c \
-	src/plan/ros.c \
 	src/plan/search.c \
 	src/plan/shell_packages.c \
 	src/plan/system.c

@@ -6,73 +6,78 @@
 #include "ctk/base/version.h"
 
 typedef struct {
-    const ctk_component *component;
+    ctk_component component;
     const char *version; /* from NAME=VERSION, or NULL */
     bool optional;
 } component_request;
 typedef CTK_VECTOR(component_request) component_requests;
 
-static bool find_component(const ctk_planner *p, const char *typed, const ctk_component **component,
+static bool is_called(const ctk_planner *p, const char *name, const char *typed)
+{
+    return ctk_names_have(CTK_ARGV(p->arena, typed, ctk_format(p->arena, "lib%s", typed),
+                                   ctk_format(p->arena, "cuda%s", typed)),
+                          name);
+}
+
+/* Beyond the table, it may be one of the profile's own or any key of the manifest. */
+static bool find_component(const ctk_planner *p, const char *typed, ctk_component *component,
                            ctk_error *err)
 {
-    *component = ctk_component_named(p->catalog->components, typed);
-    if (*component)
+    const ctk_component *listed = ctk_component_named(p->catalog->components, typed);
+    if (listed) {
+        *component = *listed;
         return true;
-    ctk_strings known = ctk_component_names(p->arena, p->catalog->components);
-    ctk_strings own = {0};
-    CTK_EACH (source, p->profile->components)
-        CTK_PUSH(p->arena, own, source->name);
-    ctk_strings_add_each_once(p->arena, &own, p->target.components);
-    ctk_strings others = own;
-    ctk_strings_add_each_once(p->arena, &others, ctk_json_keys(p->arena, p->manifest.document));
-    CTK_EACH (name, others) {
-        bool is_own = ctk_strings_have(own, *name);
-        if (!is_own && !ctk_manifest_lists(&p->manifest, *name))
-            continue;
-        if (ctk_same_name(*name, typed) ||
-            ctk_same_name(*name, ctk_format(p->arena, "lib%s", typed)) ||
-            ctk_same_name(*name, ctk_format(p->arena, "cuda%s", typed))) {
-            if (!is_own)
-                ctk_note("%s is not in the component table: its headers and libraries are taken, "
-                         "and what it needs is not known",
-                         *name);
-            *component =
-                ctk_component_new(p->arena, *name, is_own ? CTK_FROM_PROFILE : CTK_FROM_CUDA);
+    }
+    ctk_strings own = ctk_json_keys(p->arena, ctk_json_get(p->profile->data, "components"));
+    ctk_strings_append(p->arena, &own, p->target.components);
+    CTK_EACH (name, own)
+        if (is_called(p, *name, typed)) {
+            *component = (ctk_component){.name = *name, .kind = CTK_FROM_PROFILE};
             return true;
         }
-    }
+    const ctk_strings keys = ctk_json_keys(p->arena, p->manifest.document);
+    CTK_EACH (key, keys)
+        if (ctk_manifest_lists(&p->manifest, *key) && is_called(p, *key, typed)) {
+            ctk_note("%s is not in the component table: its headers and libraries are taken, "
+                     "and what it needs is not known",
+                     *key);
+            *component = (ctk_component){.name = *key, .kind = CTK_FROM_CUDA};
+            return true;
+        }
+    ctk_strings known = ctk_component_names(p->arena, p->catalog->components);
     ctk_strings_add_each_once(p->arena, &known, own);
     return ctk_fail_unknown(err, "component", typed, known);
 }
 
-static const component_request *request_for(component_requests list, const char *name)
+static component_request *request_for(component_requests list, const char *name)
 {
     CTK_EACH (entry, list)
-        if (ctk_equal(entry->component->name, name))
+        if (ctk_equal(entry->component.name, name))
             return entry;
     return NULL;
 }
 
-static bool need_applies(const ctk_planner *p, const ctk_component_dependency *need,
-                         const char *release)
+static bool need_applies(const ctk_planner *p, const cJSON *need, const char *release)
 {
-    return ctk_cuda_range_has(need->cuda, p->target.cuda) &&
-           (!need->if_static || p->target.keep_static) &&
-           (!need->if_provided || ctk_plan_override(p, need->name)) &&
-           (!need->release_before ||
-            (release && ctk_version_within(release, NULL, need->release_before)));
+    const char *before = ctk_json_string(need, "release_before"); /* of the product that needs it */
+    return ctk_data_applies(need, p->target.cuda) &&
+           (!ctk_json_flag(need, "if_static") || p->target.keep_static) &&
+           (!ctk_json_flag(need, "if_provided") ||
+            ctk_component_source_named(p->overrides, ctk_json_string(need, "name"))) &&
+           (!before || (release && ctk_version_within(release, NULL, before)));
 }
 
 static ctk_strings needs_of(const ctk_planner *p, const ctk_component *component,
                             const char *release)
 {
-    const ctk_component_source *override = ctk_plan_override(p, component->name);
+    const ctk_component_source *override =
+        ctk_component_source_named(p->overrides, component->name);
     ctk_strings names = {0};
     if (override)
         ctk_strings_add_each_once(p->arena, &names, override->needs);
-    CTK_EACH (need, component->needs)
+    CTK_DATA_EACH (need, component->entry, "needs")
         if (need_applies(p, need, release))
-            ctk_strings_add_once(p->arena, &names, need->name);
+            ctk_strings_add_once(p->arena, &names, ctk_json_string(need, "name"));
     return names;
 }
 
@@ -88,29 +93,30 @@ static bool add_component(ctk_planner *p, component_requests asked, const ctk_co
     if (!ctk_plan_provide(p, component, own ? own->version : NULL, why, &release, err))
         return false;
     const char *because = ctk_format(p->arena, "needed by %s", component->name);
-    CTK_EACH (package, component->os_packages)
-        CTK_PUSH(p->arena, p->os_needs, (ctk_requirement){*package, because, NULL});
-    ctk_component_source optional = {0};
-    CTK_EACH (list, component->optional_packages)
+    ctk_plan_want(p, &p->os_needs, component->os_packages, because, NULL);
+    CTK_DATA_EACH (list, component->entry, "optional_packages")
         if (p->target.glibc &&
-            ctk_version_within(p->target.glibc, list->glibc_from, list->glibc_before))
-            ctk_strings_add_each_once(p->arena, &optional.optional_packages, list->names);
-    if (!ctk_plan_component_packages(p, &optional, because, NULL, err))
-        return false;
+            ctk_version_within(p->target.glibc, ctk_json_string(list, "glibc_from"),
+                               ctk_json_string(list, "glibc_before")) &&
+            !ctk_plan_optional_packages(p, ctk_json_strings(p->arena, list, "names"), because, NULL,
+                                        err))
+            return false;
     ctk_strings needs = needs_of(p, component, release);
     CTK_EACH (name, needs) {
-        const ctk_component *needed;
+        ctk_component needed;
         if (!find_component(p, *name, &needed, err) ||
-            !add_component(p, asked, needed, because, err))
+            !add_component(p, asked, &needed, because, err))
             return ctk_context(err, "%s needs %s", component->name, *name);
     }
     return true;
 }
 
-static bool go_on_without(ctk_planner *p, const ctk_planner *before, const ctk_component *component,
-                          const ctk_error *err)
+bool ctk_plan_go_on_without(ctk_planner *p, const ctk_planner *before, const char *name,
+                            const ctk_error *err)
 {
-    ctk_warn("going on without the optional %s: %s", component->name, err->cause);
+    if (err->status != CTK_USAGE && err->status != CTK_UNREACHABLE)
+        return false;
+    ctk_warn("going on without the optional %s: %s", name, err->cause);
     *p = *before;
     p->incomplete |= err->status == CTK_UNREACHABLE;
     return true;
@@ -120,32 +126,35 @@ static bool add_optional(ctk_planner *p, component_requests asked, const ctk_com
                          ctk_error *err)
 {
     const ctk_planner before = *p;
-    if (add_component(p, asked, component, NULL, err) &&
-        (p->os_needs.count == before.os_needs.count || ctk_plan_check_needs(p, err)))
-        return true;
-    return (err->status == CTK_USAGE || err->status == CTK_UNREACHABLE) &&
-           go_on_without(p, &before, component, err);
+    bool added = add_component(p, asked, component, NULL, err);
+    /* Its packages' dependencies are part of it. */
+    if (added && p->os.name && p->os_needs.count > before.os_needs.count) {
+        const ctk_closure closure = ctk_plan_sysroot_closure(p);
+        added = ctk_plan_resolve(p, &closure, &(ctk_resolution){0}, err);
+    }
+    return added || ctk_plan_go_on_without(p, &before, component->name, err);
 }
 
 /* Nobody called it optional, so a source that is down must not change the tree. */
 bool ctk_plan_implied_component(ctk_planner *p, const char *name, const char *why, ctk_error *err)
 {
     const ctk_planner before = *p;
-    const ctk_component *component;
+    ctk_component component;
     return find_component(p, name, &component, err) &&
-           (add_component(p, (component_requests){0}, component, why, err) ||
-            (err->status == CTK_USAGE && go_on_without(p, &before, component, err)));
+           (add_component(p, (component_requests){0}, &component, why, err) ||
+            (err->status == CTK_USAGE && ctk_plan_go_on_without(p, &before, component.name, err)));
 }
 
 /* A tarball that stands for a package has no Depends, so the profile's word on its needs holds. */
 static bool add_needs_of_archives(ctk_planner *p, ctk_error *err)
 {
     CTK_EACH (archive, p->profile->archives) {
-        const ctk_component_source *source = ctk_plan_override(p, archive->name);
+        const ctk_component_source *source =
+            ctk_component_source_named(p->overrides, archive->name);
         const char *why = ctk_format(p->arena, "needed by %s", archive->name);
         if (!source || !source->download || !p->os.name)
             continue;
-        if (!ctk_plan_component_packages(p, source, why, NULL, err))
+        if (!ctk_plan_optional_packages(p, source->optional_packages, why, source->name, err))
             return false;
         CTK_EACH (name, source->needs)
             if (!ctk_plan_implied_component(p, *name, why, err))
@@ -164,16 +173,16 @@ static bool read_requests(const ctk_planner *p, ctk_strings typed, bool optional
                             err))
             return ctk_profile_blame(p->profile, optional ? "with_optional" : "with", *text, err);
         if (sign &&
-            (entry.component->kind != CTK_FROM_PRODUCT || !ctk_version_is_dotted(sign + 1))) {
+            (entry.component.kind != CTK_FROM_PRODUCT || !ctk_version_is_dotted(sign + 1))) {
             ctk_fail(err, CTK_USAGE, "cannot take '%s'", *text);
             return ctk_remedy(err, "only a product with releases of its own takes a version, as in "
                                    "cudnn=9.3.0; the rest follows --cuda");
         }
-        const component_request *earlier = request_for(*list, entry.component->name);
+        component_request *earlier = request_for(*list, entry.component.name);
         if (!earlier)
             CTK_PUSH(p->arena, *list, entry);
         else if (entry.version)
-            list->items[earlier - list->items].version = entry.version;
+            earlier->version = entry.version;
     }
     return true;
 }
@@ -211,18 +220,18 @@ static int required_first(const void *left, const void *right)
     const component_request *a = left;
     const component_request *b = right;
     return a->optional != b->optional ? a->optional - b->optional
-                                      : strcmp(a->component->name, b->component->name);
+                                      : strcmp(a->component.name, b->component.name);
 }
 
 static bool add_compat(ctk_planner *p, component_requests asked, ctk_error *err)
 {
     const char *name = ctk_plan_compat_component(p, p->target.cuda);
-    const ctk_component *component;
+    ctk_component component;
     if (!name)
         return true;
     const char *why =
         ctk_format(p->arena, "the board's driver runs only CUDA %s", p->target.driver);
-    if (!find_component(p, name, &component, err) || !add_component(p, asked, component, why, err))
+    if (!find_component(p, name, &component, err) || !add_component(p, asked, &component, why, err))
         return ctk_context(err, "%s, so CUDA %s needs cuda_%s", why, p->target.cuda, name);
     ctk_strings served = p->profile->driver.compat_gpus;
     CTK_EACH (gpu, p->target.gpus)
@@ -239,9 +248,9 @@ static void mention_suggestions(const ctk_planner *p)
 {
     CTK_EACH (component, p->catalog->components) {
         ctk_strings lacking = {0};
-        CTK_EACH (name, component->suggests)
-            if (!ctk_strings_have(p->target.components, *name))
-                CTK_PUSH(p->arena, lacking, *name);
+        CTK_DATA_EACH (name, component->entry, "suggests")
+            if (!ctk_strings_have(p->target.components, name->valuestring))
+                CTK_PUSH(p->arena, lacking, name->valuestring);
         if (lacking.count && ctk_strings_have(p->target.components, component->name))
             ctk_note("%s may load more at run time; to have that in a bundle, add --with %s",
                      component->name, ctk_join(p->arena, lacking, ","));
@@ -262,8 +271,8 @@ bool ctk_plan_components(ctk_planner *p, ctk_error *err)
     if (!add_compat(p, asked, err))
         return false;
     CTK_EACH (entry, asked)
-        if (entry->optional ? !add_optional(p, asked, entry->component, err)
-                            : !add_component(p, asked, entry->component, NULL, err))
+        if (entry->optional ? !add_optional(p, asked, &entry->component, err)
+                            : !add_component(p, asked, &entry->component, NULL, err))
             return false;
     if (!add_needs_of_archives(p, err))
         return false;

@@ -11,14 +11,10 @@ static bool needs_tegra(const ctk_planner *p)
     return ctk_equal(p->target.platform, "linux-aarch64");
 }
 
-static bool sbsa_serves_jetson(const ctk_planner *p, const char *cuda)
-{
-    return !ctk_release_of(p->arena, p->catalog->releases, cuda).jetson_needs_tegra;
-}
-
 static bool would_swap_for_sbsa(const ctk_planner *p, const char *cuda)
 {
-    return ctk_equal(p->target.kind, "aarch64") && !needs_tegra(p) && !sbsa_serves_jetson(p, cuda);
+    return ctk_equal(p->target.kind, "aarch64") && !needs_tegra(p) &&
+           ctk_release_of(p->arena, p->catalog->releases, cuda).jetson_needs_tegra;
 }
 
 static bool outruns_driver(const ctk_planner *p, const char *cuda)
@@ -38,11 +34,6 @@ const char *ctk_plan_compat_component(const ctk_planner *p, const char *cuda)
 static bool driver_runs(const ctk_planner *p, const char *cuda)
 {
     return !outruns_driver(p, cuda) || ctk_plan_compat_component(p, cuda);
-}
-
-static bool accepts_gcc(const ctk_release *release, const char *gcc)
-{
-    return release->assumed || ctk_version_part(gcc, 0) <= release->max_gcc;
 }
 
 /* The newest of the OS's that nvcc accepts, up to LIMIT; or NULL. */
@@ -65,39 +56,31 @@ static const char *asked_gcc(const ctk_planner *p)
 
 static bool gcc_fits(const ctk_planner *p, const ctk_release *release)
 {
-    return asked_gcc(p) ? accepts_gcc(release, asked_gcc(p))
+    return asked_gcc(p) ? release->assumed || ctk_version_part(asked_gcc(p), 0) <= release->max_gcc
                         : !p->os.name || newest_gcc(p, release, NULL);
 }
 
-/* Gives those that the release knows, and the first that it lacks. */
-static bool sort_gpus(const ctk_planner *p, const ctk_release *release, ctk_strings *known,
-                      const char **lacked, ctk_error *err)
-{
-    *known = (ctk_strings){0};
-    *lacked = NULL;
-    CTK_EACH (typed, p->profile->gpus) {
-        ctk_strings names;
-        if (!ctk_gpu_names(p->arena, *typed, &names, err))
-            return false;
-        const char *found = release->assumed && p->spec->gpus_asked ? names.items[0] : NULL;
-        for (size_t i = names.count; i-- > 0;)
-            found = ctk_release_has_gpu(release, names.items[i]) ? names.items[i] : found;
-        if (found)
-            ctk_strings_add_once(p->arena, known, found);
-        else if (!*lacked)
-            *lacked = names.items[0];
-    }
-    ctk_versions_sort(known);
-    return true;
-}
+typedef struct {
+    ctk_strings known;  /* the profile's GPUs that a release knows */
+    const char *lacked; /* the first that it does not */
+    bool enough;
+} gpu_support;
 
-static bool gpus_fit(const ctk_planner *p, const ctk_release *release)
+static gpu_support sort_gpus(const ctk_planner *p, const ctk_release *release)
 {
-    ctk_strings known;
-    const char *lacked;
-    ctk_error unknown_name;
-    return sort_gpus(p, release, &known, &lacked, &unknown_name) && known.count &&
-           !(lacked && p->spec->gpus_asked);
+    gpu_support gpus = {0};
+    CTK_EACH (names, p->gpus) {
+        const char *found = release->assumed && p->spec->gpus_asked ? names->items[0] : NULL;
+        for (size_t i = names->count; i-- > 0;)
+            found = ctk_release_has_gpu(release, names->items[i]) ? names->items[i] : found;
+        if (found)
+            ctk_strings_add_once(p->arena, &gpus.known, found);
+        else if (!gpus.lacked)
+            gpus.lacked = names->items[0];
+    }
+    ctk_versions_sort(&gpus.known);
+    gpus.enough = gpus.known.count && !(gpus.lacked && p->spec->gpus_asked);
+    return gpus;
 }
 
 /* "--cuda 12.2.2" for the nearest release that meets the whole request; or NULL. */
@@ -111,8 +94,8 @@ static const char *nearest_release(const ctk_planner *p, const char *cuda)
                              ctk_version_part(release->series, 1) - wanted);
         if (!release->patches.count || release->assumed || !distance ||
             (needs_tegra(p) && !release->tegra) || would_swap_for_sbsa(p, release->series) ||
-            !driver_runs(p, release->series) || !gcc_fits(p, release) || !gpus_fit(p, release) ||
-            (best.count && distance > least))
+            !driver_runs(p, release->series) || !gcc_fits(p, release) ||
+            !sort_gpus(p, release).enough || (best.count && distance > least))
             continue;
         best.count = distance == least ? best.count : 0;
         least = distance;
@@ -162,12 +145,10 @@ static const char *profiles_for_gpu(const ctk_planner *p, const char *gpu)
 void ctk_plan_warn_of_boards(const ctk_planner *p)
 {
     ctk_release release = ctk_release_of(p->arena, p->catalog->releases, p->target.cuda);
-    ctk_strings known;
-    const char *lacked;
-    ctk_error unused;
-    if (p->profile->file && sort_gpus(p, &release, &known, &lacked, &unused) && lacked)
+    const char *lacked = sort_gpus(p, &release).lacked;
+    if (p->profile->file && lacked)
         ctk_note("the nvcc of CUDA %s does not know the profile's %s, so the tree is for %s",
-                 p->target.cuda, lacked, ctk_join(p->arena, known, ", "));
+                 p->target.cuda, lacked, ctk_join(p->arena, p->target.gpus, ", "));
     CTK_EACH (gpu, p->target.gpus) {
         const char *others = profiles_for_gpu(p, *gpu);
         if (others)
@@ -180,20 +161,17 @@ void ctk_plan_warn_of_boards(const ctk_planner *p)
 static bool choose_gpus(ctk_planner *p, const char *cuda, const ctk_release *release,
                         ctk_error *err)
 {
-    const char *lacked;
-    if (!sort_gpus(p, release, &p->target.gpus, &lacked, err))
-        return false;
-    if (gpus_fit(p, release))
+    const gpu_support gpus = sort_gpus(p, release);
+    p->target.gpus = gpus.known;
+    if (gpus.enough)
         return true;
-    ctk_fail(err, CTK_USAGE, "the nvcc of CUDA %s does not know %s", cuda, lacked);
-    if (p->target.l4t && profiles_for_gpu(p, lacked))
-        return refuse(p, cuda,
-                      ctk_format(p->arena, "better, use a --profile that is for that board: %s",
-                                 profiles_for_gpu(p, lacked)),
-                      err);
-    return refuse(
-        p, cuda,
-        ctk_format(p->arena, "give --gpu one of %s", ctk_join(p->arena, release->gpus, ", ")), err);
+    ctk_fail(err, CTK_USAGE, "the nvcc of CUDA %s does not know %s", cuda, gpus.lacked);
+    const char *profiles = p->target.l4t ? profiles_for_gpu(p, gpus.lacked) : NULL;
+    const char *other_way =
+        profiles
+            ? ctk_format(p->arena, "better, use a --profile that is for that board: %s", profiles)
+            : ctk_format(p->arena, "give --gpu one of %s", ctk_join(p->arena, release->gpus, ", "));
+    return refuse(p, cuda, other_way, err);
 }
 
 static bool choose_gcc(ctk_planner *p, const char *cuda, const ctk_release *release, ctk_error *err)

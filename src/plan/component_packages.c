@@ -7,17 +7,7 @@
 /* They follow the profile's L4T release, whichever component lists them. */
 static bool is_l4t(const ctk_planner *p, const char *package)
 {
-    return ctk_strings_match(p->catalog->package_rules.l4t, package);
-}
-
-static ctk_strings versions_of(const ctk_planner *p, const ctk_resolver *resolver, const char *name)
-{
-    ctk_strings versions = {0};
-    const ctk_packages candidates = ctk_resolver_candidates(p->arena, resolver, name);
-    CTK_EACH (package, candidates)
-        ctk_strings_add_once(p->arena, &versions,
-                             ctk_stanza_field(p->arena, (*package)->stanza, "Version"));
-    return versions;
+    return ctk_strings_match(ctk_json_strings(p->arena, p->rules, "l4t"), package);
 }
 
 /* The best version that all the NAMES have, or NULL. */
@@ -25,11 +15,11 @@ static const char *shared_version(const ctk_planner *p, const ctk_resolver *reso
                                   ctk_strings names, const char *release)
 {
     const char *best = NULL;
-    const ctk_strings versions = versions_of(p, resolver, names.items[0]);
+    const ctk_strings versions = ctk_resolver_versions(p->arena, resolver, names.items[0]);
     CTK_EACH (version, versions) {
         bool shared = true;
         CTK_EACH (name, names)
-            shared &= ctk_strings_have(versions_of(p, resolver, *name), *version);
+            shared &= ctk_strings_have(ctk_resolver_versions(p->arena, resolver, *name), *version);
         if (shared && ctk_equal(*version, ctk_map_get(&resolver->held, names.items[0])))
             return *version;
         if (shared && (!best || ctk_pin_prefers(release, *version, best)))
@@ -44,10 +34,10 @@ static bool check_release(const ctk_planner *p, const ctk_resolver *resolver,
                           const char *version, ctk_error *err)
 {
     const char *release = source->version;
-    if (!release || (version && ctk_pin_matches(release, version)))
+    if (!release || (version && ctk_version_is_of(version, release)))
         return true;
     if (version && (ctk_version_compare(version, release) < 0 ||
-                    ctk_pin_matches(ctk_version_series(p->arena, release), version))) {
+                    ctk_version_is_of(version, ctk_version_series(p->arena, release)))) {
         ctk_warn("%s has %s %s, which the repository lacks, so the tree gets %s", p->profile->name,
                  source->name, release, version);
         return true;
@@ -55,13 +45,13 @@ static bool check_release(const ctk_planner *p, const ctk_resolver *resolver,
     const char *lacking = names.items[0];
     CTK_EACH (name, names) {
         const char *own = shared_version(p, resolver, CTK_ARGV(p->arena, *name), release);
-        lacking = ctk_pin_matches(release, own) ? lacking : *name;
+        lacking = ctk_version_is_of(own, release) ? lacking : *name;
     }
     ctk_fail(err, CTK_USAGE,
              "%s has %s %s, but the repository lacks a complete set of its packages (%s is there "
              "as %s)",
              p->profile->name, source->name, release, lacking,
-             ctk_join(p->arena, versions_of(p, resolver, lacking), ", "));
+             ctk_join(p->arena, ctk_resolver_versions(p->arena, resolver, lacking), ", "));
     return ctk_remedy(err, "choose the JetPack release that the board runs (`ctk-sysroot list "
                            "profiles`), or use a --mirror that has this one");
 }
@@ -75,38 +65,40 @@ static bool fail_no_download(const ctk_planner *p, const ctk_component_source *s
     return ctk_remedy(err,
                       "download %s from %s, and add --package ./%s. For a tarball, list {\"name\": "
                       "\"%s\", \"file\": \"FILE\"} under \"archives\" in a profile",
-                      source->download, known && known->download ? known->download : "its vendor",
+                      source->download,
+                      ctk_json_string_or(known ? known->entry : NULL, "download", "its vendor"),
                       source->download, source->name);
 }
 
-static bool add_optional_packages(ctk_planner *p, const ctk_component_source *source,
-                                  const char *why, ctk_error *err)
+bool ctk_plan_optional_packages(ctk_planner *p, ctk_strings names, const char *why,
+                                const char *component, ctk_error *err)
 {
-    const ctk_closure closure = {.arch = p->target.arch,
-                                 .repositories = ctk_plan_repositories(p, true)};
+    const ctk_closure closure = {"target", .repositories = ctk_plan_repositories(p, true)};
     ctk_resolver resolver;
-    if (source->optional_packages.count && !ctk_plan_resolver(p, &closure, &resolver, err))
+    if (names.count && !ctk_plan_resolver(p, &closure, &resolver, err))
         return false;
-    CTK_EACH (name, source->optional_packages)
+    CTK_EACH (name, names)
         if (ctk_resolver_candidates(p->arena, &resolver, *name).count)
-            CTK_PUSH(p->arena, p->os_needs, (ctk_requirement){*name, why, source->name});
+            CTK_PUSH(p->arena, p->os_needs, {*name, why, component});
     return true;
 }
 
-static bool add_packages(ctk_planner *p, const ctk_component_source *source, const char *why,
-                         const char **release, ctk_error *err)
+/* They join the sysroot's closure later; looking now lets an optional one fail on its own. */
+bool ctk_plan_component_packages(ctk_planner *p, const ctk_component_source *source,
+                                 const char *why, const char **release, ctk_error *err)
 {
-    const ctk_closure closure = {.arch = p->target.arch, .repositories = p->profile->repositories};
+    const ctk_closure closure = {"target", .repositories = p->profile->repositories};
     ctk_resolver resolver;
-    if (!ctk_plan_resolver(p, &closure, &resolver, err))
+    if (!ctk_plan_need_os(p, source->name, err) || !ctk_plan_resolver(p, &closure, &resolver, err))
         return false;
     ctk_requirements needs = {0};
     ctk_strings own = {0};
     CTK_EACH (name, source->packages) {
         CTK_PUSH(p->arena, needs, (ctk_requirement){*name, why, source->name});
-        if (!versions_of(p, &resolver, *name).count && source->download)
+        const bool is_listed = ctk_resolver_candidates(p->arena, &resolver, *name).count;
+        if (!is_listed && source->download)
             return fail_no_download(p, source, err);
-        if (versions_of(p, &resolver, *name).count && !is_l4t(p, *name))
+        if (is_listed && !is_l4t(p, *name))
             CTK_PUSH(p->arena, own, *name);
     }
     ctk_resolution resolution;
@@ -122,14 +114,7 @@ static bool add_packages(ctk_planner *p, const ctk_component_source *source, con
             need->text = ctk_format(p->arena, "%s (= %s)", need->text, version);
         CTK_PUSH(p->arena, p->os_needs, *need);
     }
-    return true;
-}
-
-bool ctk_plan_component_packages(ctk_planner *p, const ctk_component_source *source,
-                                 const char *why, const char **release, ctk_error *err)
-{
-    return (!release || add_packages(p, source, why, release, err)) &&
-           add_optional_packages(p, source, why, err);
+    return ctk_plan_optional_packages(p, source->optional_packages, why, source->name, err);
 }
 
 static bool belongs_to(const ctk_planner *p, const ctk_choice *choice,
@@ -147,19 +132,14 @@ static bool belongs_to(const ctk_planner *p, const ctk_choice *choice,
     return ctk_strings_have(source->packages, name) && ctk_strings_have(p->target.packages, name);
 }
 
-static bool is_of_other_release(const ctk_choice *choice, const ctk_component_source *source)
-{
-    return source->version && !ctk_pin_matches(source->version, choice->version);
-}
-
 /* A package of another release that the user chose, by name or by repository; or NULL. One that a
  * metapackage merely depends on gives way to the component's. */
 static const ctk_choice *own_choice(const ctk_planner *p, const ctk_resolution *resolution,
                                     const ctk_component_source *source)
 {
     CTK_EACH (choice, resolution->choices)
-        if (belongs_to(p, *choice, source) && is_of_other_release(*choice, source) &&
-            !(*choice)->component &&
+        if (belongs_to(p, *choice, source) && source->version &&
+            !ctk_version_is_of((*choice)->version, source->version) && !(*choice)->component &&
             (ctk_strings_have(p->target.packages, (*choice)->package->name) ||
              !ctk_equal((*choice)->package->index->source, CTK_JETSON_SOURCE)))
             return *choice;
@@ -168,9 +148,9 @@ static const ctk_choice *own_choice(const ctk_planner *p, const ctk_resolution *
 
 void ctk_plan_warn_of_other_releases(const ctk_planner *p, const ctk_resolution *resolution)
 {
-    CTK_EACH (source, p->profile->components) {
+    CTK_EACH (source, p->overrides) {
         const ctk_choice *choice = own_choice(p, resolution, source);
-        if (choice && ctk_plan_override(p, source->name))
+        if (choice)
             ctk_warn("the tree gets %s %s, but %s has %s %s, so the board needs that package too",
                      choice->package->name, choice->version, p->profile->name, source->name,
                      source->version);
@@ -185,16 +165,16 @@ static void add_components_of_os(const ctk_planner *p, ctk_requirements *implied
             if (ctk_strings_match(component->sysroot_packages, *name) &&
                 ctk_strings_have(p->target.packages, *name) &&
                 !ctk_strings_have(p->target.components, component->name) &&
-                !ctk_plan_override(p, component->name))
+                !ctk_component_source_named(p->overrides, component->name))
                 CTK_PUSH(p->arena, *implied, {*name, "asked for", component->name});
 }
 
 ctk_requirements ctk_plan_components_implied(const ctk_planner *p, const ctk_resolution *resolution)
 {
     ctk_requirements implied = {0};
-    CTK_EACH (source, p->profile->components) {
-        if (!source->has_packages || ctk_strings_have(p->target.components, source->name) ||
-            !ctk_plan_override(p, source->name) || own_choice(p, resolution, source))
+    CTK_EACH (source, p->overrides) {
+        if (!source->packages.items || ctk_strings_have(p->target.components, source->name) ||
+            own_choice(p, resolution, source))
             continue;
         CTK_EACH (choice, resolution->choices)
             if (belongs_to(p, *choice, source))
@@ -204,7 +184,7 @@ ctk_requirements ctk_plan_components_implied(const ctk_planner *p, const ctk_res
     CTK_EACH (need, resolution->provided_for_components) {
         const ctk_component *user = ctk_component_named(p->catalog->components, need->component);
         const ctk_component *used = ctk_component_of_package(p->catalog->components, need->text);
-        if (user && user->follows_cuda_depends && used &&
+        if (user && ctk_json_flag(user->entry, "follows_cuda_depends") && used &&
             !ctk_strings_have(p->target.components, used->name))
             CTK_PUSH(p->arena, implied, (ctk_requirement){need->text, need->why, used->name});
     }

@@ -5,36 +5,13 @@
 
 #include <inttypes.h>
 
-/* Another system's versions mean nothing here. */
-static const ctk_target *held_target(const ctk_planner *p)
-{
-    const ctk_target *held = p->spec->held;
-    return held && ctk_equal(held->os, p->target.os) && ctk_equal(held->l4t, p->target.l4t) &&
-                   ctk_equal(held->platform, p->target.platform)
-               ? held
-               : NULL;
-}
-
-static bool is_release_of(const ctk_planner *p, const char *label, const char *version)
-{
-    return !version || ctk_starts_with(ctk_format(p->arena, "%s.", label),
-                                       ctk_format(p->arena, "%s.", version));
-}
-
-const char *ctk_plan_held_cuda(const ctk_planner *p, const char *version)
-{
-    const ctk_target *held = held_target(p);
-    return held && is_release_of(p, held->cuda, version) ? held->cuda : version;
-}
-
 /* A lock has no label for a product, so this looks for the manifest that lists its archive. */
 const char *ctk_plan_held_release(const ctk_planner *p, const ctk_component *component,
                                   const char *version)
 {
-    const ctk_target *held = held_target(p);
-    if (!held || !ctk_equal(held->cuda, p->target.cuda))
+    if (!p->held || !ctk_equal(p->held->cuda, p->target.cuda))
         return version;
-    CTK_EACH (archive, held->archives) {
+    CTK_EACH (archive, p->held->archives) {
         if (!ctk_equal(archive->component, component->name) || !archive->version)
             continue;
         ctk_strings parts = ctk_split(p->arena, archive->version, ".");
@@ -44,7 +21,7 @@ const char *ctk_plan_held_release(const ctk_planner *p, const ctk_component *com
         CTK_EACH (label, labels) {
             ctk_manifest manifest;
             ctk_error absent;
-            if (ctk_version_is_dotted(*label) && is_release_of(p, *label, version) &&
+            if (ctk_version_is_dotted(*label) && (!version || ctk_version_is_of(*label, version)) &&
                 ctk_redist_read(p->catalog, component->product, *label, &manifest, &absent) &&
                 strcasestr(manifest.text.data, archive->sha256.hex))
                 return *label;
@@ -57,6 +34,7 @@ typedef struct {
     ctk_arena *arena;
     const ctk_resolver *resolver;
     ctk_archives archives;     /* the held packages that these indexes could have listed */
+    bool has_needed_by;        /* an older lockfile says that only in "why" */
     ctk_strings virtual_names; /* what they provide */
 } holding;
 
@@ -79,10 +57,9 @@ static const ctk_package *nearest_listed(const holding *h, const ctk_archive *ar
     const ctk_package *best = NULL;
     const ctk_packages candidates = ctk_resolver_candidates(h->arena, h->resolver, archive->name);
     CTK_EACH (package, candidates) {
-        const char *version = field(h, *package, "Version");
-        if (ctk_equal(version, archive->version))
+        if (ctk_equal((*package)->version, archive->version))
             return *package;
-        if (!best || ctk_version_compare(version, field(h, best, "Version")) < 0)
+        if (!best || ctk_version_compare((*package)->version, best->version) < 0)
             best = *package;
     }
     return best;
@@ -111,17 +88,15 @@ static const char *held_dependencies(const holding *h, const ctk_archive *archiv
 {
     ctk_strings found = {0};
     const ctk_strings clauses =
-        ctk_split(h->arena,
-                  ctk_format(h->arena, "%s,%s", field(h, successor, "Pre-Depends"),
-                             field(h, successor, "Depends")),
-                  ",");
+        successor ? ctk_package_depends(h->arena, successor) : (ctk_strings){0};
     CTK_EACH (clause, clauses) {
         const char *kept = held_dependency(h, *clause);
         if (kept)
             CTK_PUSH(h->arena, found, kept);
     }
     CTK_EACH (other, h->archives)
-        if (ctk_equal(other->needed_by, archive->name))
+        if (ctk_equal(h->has_needed_by ? other->needed_by : ctk_after(other->why, "needed by "),
+                      archive->name))
             CTK_PUSH(h->arena, found,
                      ctk_format(h->arena, "%s (>= %s)", other->name, other->version));
     ctk_strings_add_each_once(h->arena, &found, archive->omitted);
@@ -135,8 +110,7 @@ static const ctk_package_index *index_for(const holding *h, const ctk_archive *a
 {
     const char *provides = field(h, successor, "Provides");
     if (successor)
-        provides =
-            ctk_replace(h->arena, provides, field(h, successor, "Version"), archive->version);
+        provides = ctk_replace(h->arena, provides, successor->version, archive->version);
     const char *stanza = ctk_format(
         h->arena,
         "Package: %s\nVersion: %s\nFilename: %s\nSize: %" PRIu64 "\nSHA256: %s\nDepends: %s\n"
@@ -146,56 +120,37 @@ static const ctk_package_index *index_for(const holding *h, const ctk_archive *a
         ctk_join(h->arena, archive->replaces, ", "), field(h, successor, "Source"),
         field(h, successor, "Section"), field(h, successor, "Essential"),
         ctk_join(h->arena, archive->related, ", "));
-    ctk_package_index *index = CTK_NEW(h->arena, ctk_package_index);
-    *index =
-        (ctk_package_index){.source = archive->source, .directory = "", .address = "the lockfile"};
-    ctk_package_index_read(h->arena, ctk_bytes_of(stanza), index);
-    return index;
+    return ctk_package_index_new(h->arena, ctk_bytes_of(stanza), archive->source, "",
+                                 "the lockfile");
 }
 
-static bool could_be_listed(const ctk_resolver *resolver, const ctk_archive *archive)
+void ctk_plan_hold_packages(const ctk_planner *p, const char *role, ctk_resolver *resolver)
 {
-    CTK_EACH (index, resolver->indexes)
-        if (ctk_equal((*index)->source, archive->source) && archive->version &&
-            ctk_ends_with(archive->path, ".deb"))
-            return true;
-    return false;
-}
-
-static void add_unlisted(holding *h, ctk_resolver *resolver)
-{
-    ctk_package_indexes unlisted = {0};
-    CTK_EACH (archive, h->archives) {
-        const ctk_relations provided =
-            ctk_relations_parse(h->arena, field(h, nearest_listed(h, archive), "Provides"), ",");
-        CTK_EACH (relation, provided)
-            CTK_PUSH(h->arena, h->virtual_names, relation->name);
-    }
-    CTK_EACH (archive, h->archives) {
-        const ctk_package *nearest = nearest_listed(h, archive);
-        if (!ctk_equal(field(h, nearest, "Version"), archive->version))
-            CTK_PUSH(h->arena, unlisted, index_for(h, archive, nearest));
-    }
-    CTK_EACH (index, unlisted)
-        CTK_PUSH(h->arena, resolver->indexes, *index);
-}
-
-void ctk_plan_hold_packages(const ctk_planner *p, const ctk_closure *closure,
-                            ctk_resolver *resolver)
-{
-    const ctk_target *held = held_target(p);
-    const char *role = ctk_equal(closure->use.role, "host") ? "host" : "target";
-    holding h = {.arena = p->arena, .resolver = resolver};
-    if (!held)
-        return;
-    CTK_EACH (archive, held->archives) {
-        if (!ctk_equal(archive->role, role) || !could_be_listed(resolver, archive) ||
+    /* The resolver as it is now, with only the real indexes. */
+    const ctk_resolver listed = *resolver;
+    holding h = {.arena = p->arena, .resolver = &listed};
+    ctk_strings sources = {0};
+    CTK_EACH (index, listed.indexes)
+        CTK_PUSH(p->arena, sources, (*index)->source);
+    CTK_EACH (archive, p->held->archives) {
+        h.has_needed_by |= archive->needed_by != NULL;
+        if (!ctk_equal(archive->role, role) || !ctk_strings_have(sources, archive->source) ||
+            !archive->version || !ctk_ends_with(archive->path, ".deb") ||
             archive_named(&h, archive->name))
             continue;
         CTK_PUSH(p->arena, h.archives, *archive);
         ctk_map_put(p->arena, &resolver->held, archive->name, ctk_copy(p->arena, archive->version));
+        const ctk_relations provided =
+            ctk_relations_parse(p->arena, field(&h, nearest_listed(&h, archive), "Provides"), ",");
+        CTK_EACH (relation, provided)
+            CTK_PUSH(p->arena, h.virtual_names, relation->name);
     }
     /* Another host's packages have the same versions, and other files. */
-    if (ctk_equal(role, "target") || ctk_equal(held->host, p->target.host))
-        add_unlisted(&h, resolver);
+    if (ctk_equal(role, "host") && !ctk_equal(p->held->host, p->target.host))
+        return;
+    CTK_EACH (archive, h.archives) {
+        const ctk_package *nearest = nearest_listed(&h, archive);
+        if (!nearest || !ctk_equal(nearest->version, archive->version))
+            CTK_PUSH(p->arena, resolver->indexes, index_for(&h, archive, nearest));
+    }
 }

@@ -1,7 +1,5 @@
 #include "ctk/plan/host_builds.h"
 
-#include "ctk/base/version.h"
-
 #define WHY "a host build of the shell"
 
 ctk_host_rules ctk_host_rules_load(ctk_arena *arena)
@@ -20,18 +18,11 @@ ctk_host_rules ctk_host_rules_load(ctk_arena *arena)
 static const char *best_version(ctk_arena *arena, const ctk_resolver *resolver,
                                 const ctk_host_build *build, const char *name, const char *version)
 {
-    const char *best = NULL;
-    const ctk_packages candidates = ctk_resolver_candidates(arena, resolver, name);
-    CTK_EACH (candidate, candidates) {
-        const char *each = ctk_stanza_field(arena, (*candidate)->stanza, "Version");
-        if (!ctk_host_build_fits(arena, build, version, each))
-            continue;
-        if (ctk_equal(each, ctk_map_get(&resolver->held, name)))
-            return each;
-        if (!best || ctk_version_compare(each, best) > 0)
-            best = each;
-    }
-    return best;
+    const ctk_strings versions = ctk_resolver_versions(arena, resolver, name);
+    CTK_EACH (each, versions)
+        if (ctk_host_build_fits(arena, build, version, *each))
+            return *each;
+    return NULL;
 }
 
 bool ctk_host_build_want(ctk_arena *arena, const ctk_host_rules *rules,

@@ -4,6 +4,7 @@
 #include "ctk/base/map.h"
 #include "ctk/base/path.h"
 #include "ctk/catalog/shell_rules.h"
+#include "ctk/plan/plan.h"
 
 const char *ctk_target_prefix_of(const ctk_target *target, const char *path)
 {
@@ -128,4 +129,13 @@ ctk_lock ctk_lock_of_target(ctk_arena *arena, const ctk_lock *lock, const ctk_ta
         if (ctk_strings_have(used, source->name))
             CTK_PUSH(arena, single.sources, *source);
     return single;
+}
+
+bool ctk_archive_layout(ctk_arena *arena, const ctk_target *target, const ctk_archive *archive,
+                        const ctk_layout **layout, ctk_error *err)
+{
+    const ctk_layout_values values = {
+        archive->name, target->target_dir,  target->triplet,  target->host_triplet,
+        target->cuda,  target->keep_static, target->prefixes, archive->omit_private};
+    return ctk_layout_load(arena, archive->layout, &values, layout, err);
 }

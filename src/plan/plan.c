@@ -4,7 +4,6 @@
 #include "ctk/base/names.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/cpus.h"
-#include "ctk/catalog/data.h"
 
 static bool use_package_set(ctk_planner *p, const ctk_package_set *set, ctk_error *err)
 {
@@ -29,8 +28,7 @@ static bool use_own_manifest(ctk_planner *p, const char *version, ctk_error *err
         ctk_fail(err, CTK_USAGE, "%s does not say which release it is", p->manifest.address);
         return ctk_remedy(err, "call it redistrib_VERSION.json, or give --cuda too");
     }
-    if (version && !ctk_starts_with(ctk_format(p->arena, "%s.", label),
-                                    ctk_format(p->arena, "%s.", version))) {
+    if (version && !ctk_version_is_of(label, version)) {
         ctk_fail(err, CTK_USAGE, "%s is CUDA %s, not %s", p->manifest.address, label, version);
         return ctk_remedy(err, "leave out --cuda or --manifest");
     }
@@ -50,7 +48,9 @@ static bool use_redist(ctk_planner *p, const char *version, ctk_error *err)
         if (strchr(version, '.') && !known.assumed && known.patches.count &&
             !ctk_plan_check_release(p, version, true, err))
             return false;
-        if (!ctk_redist_newest(catalog, "cuda", ctk_plan_held_cuda(p, version),
+        if (p->held && ctk_version_is_of(p->held->cuda, version))
+            version = p->held->cuda;
+        if (!ctk_redist_newest(catalog, "cuda", version,
                                ctk_release_labels(p->arena, catalog->releases), &p->manifest, err))
             return false;
     }
@@ -88,13 +88,14 @@ static bool choose_cuda(ctk_planner *p, ctk_error *err)
     return ctk_fail_unknown(err, "CUDA release", p->profile->cuda, sets);
 }
 
+/* Headers that reconcile a glibc with an nvcc. */
 static void choose_overlays(ctk_planner *p)
 {
-    CTK_EACH (overlay, p->catalog->overlays)
-        if (p->target.glibc && ctk_cuda_range_has(overlay->cuda, p->target.cuda) &&
-            ctk_version_within(p->target.glibc, overlay->glibc_from, NULL) &&
-            (!overlay->arch || ctk_equal(overlay->arch, p->target.arch)))
-            CTK_PUSH(p->arena, p->target.overlays, overlay->name);
+    CTK_DATA_EACH (overlay, ctk_data(p->arena, "overlays"), "overlays")
+        if (p->target.glibc && ctk_data_applies(overlay, p->target.cuda) &&
+            ctk_version_within(p->target.glibc, ctk_json_string(overlay, "glibc_from"), NULL) &&
+            ctk_equal(ctk_json_string_or(overlay, "arch", p->target.arch), p->target.arch))
+            CTK_PUSH(p->arena, p->target.overlays, ctk_json_string(overlay, "name"));
 }
 
 static bool choose_cpu(ctk_planner *p, ctk_error *err)
@@ -112,9 +113,11 @@ static bool choose_cpu(ctk_planner *p, ctk_error *err)
     return true;
 }
 
-bool ctk_plan_begin(ctk_planner *p, ctk_error *err)
+bool ctk_plan_begin(ctk_catalog *catalog, const ctk_tree_spec *spec, ctk_planner *p, ctk_error *err)
 {
-    const ctk_profile *profile = p->profile;
+    const ctk_profile *profile = &spec->profile;
+    *p = (ctk_planner){catalog->arena, catalog, spec, profile,
+                       .rules = ctk_data(catalog->arena, "packages")};
     const char *missing = !profile->cuda && !profile->manifest ? "cuda"
                           : !profile->os                       ? "os"
                           : !profile->gpus.count               ? "gpus"
@@ -145,12 +148,22 @@ bool ctk_plan_begin(ctk_planner *p, ctk_error *err)
         return false;
     p->target.os = p->os.name;
     p->target.glibc = p->os.glibc;
+    CTK_EACH (typed, profile->gpus) {
+        ctk_strings names;
+        if (!ctk_gpu_names(p->arena, *typed, &names, err))
+            return false;
+        CTK_PUSH(p->arena, p->gpus, names);
+    }
+    const ctk_target *held = spec->held;
+    if (held && ctk_equal(held->os, p->os.name) && ctk_equal(held->l4t, profile->l4t) &&
+        ctk_equal(held->platform, profile->platform))
+        p->held = held;
     return ctk_catalog_add_profile_sources(p->catalog, profile->sources, err);
 }
 
 static bool plan_target(ctk_planner *p, ctk_error *err)
 {
-    if (!ctk_plan_begin(p, err) || !ctk_plan_check_architectures(p, err))
+    if (!ctk_plan_check_architectures(p, err))
         return false;
     if (!choose_cuda(p, err)) {
         /* Only a manifest can tell a new key from a typo, but a typo is far likelier. */
@@ -158,8 +171,9 @@ static bool plan_target(ctk_planner *p, ctk_error *err)
             ctk_plan_check_names(p, err);
         return false;
     }
-    if (!ctk_plan_local_archives(p, err) || !ctk_plan_components(p, err) ||
-        !ctk_plan_system(p, err) || !ctk_plan_rootfs(p, err) || !ctk_plan_shell(p, err))
+    ctk_plan_choose_overrides(p);
+    if (!ctk_plan_local_files(p, err) || !ctk_plan_components(p, err) || !ctk_plan_system(p, err) ||
+        !ctk_plan_rootfs(p, "rootfs", NULL, err) || !ctk_plan_shell(p, err))
         return false;
     choose_overlays(p);
     ctk_plan_warn_of_boards(p);
@@ -173,9 +187,8 @@ bool ctk_plan(ctk_catalog *catalog, ctk_tree_specs specs, ctk_lock *lock, bool *
     *incomplete = false;
     ctk_strings used = {0};
     CTK_EACH (spec, specs) {
-        ctk_planner p = {
-            .arena = catalog->arena, .catalog = catalog, .spec = spec, .profile = &spec->profile};
-        if (!plan_target(&p, err))
+        ctk_planner p;
+        if (!ctk_plan_begin(catalog, spec, &p, err) || !plan_target(&p, err))
             return spec->directory ? ctk_context(err, "%s", spec->directory) : false;
         *incomplete |= p.incomplete;
         CTK_PUSH(catalog->arena, lock->targets, p.target);

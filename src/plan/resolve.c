@@ -37,14 +37,12 @@ typedef struct {
     ctk_arena *arena;
     const ctk_resolver *rules;
     ctk_map offers; /* by the name that they provide; made on first use */
-    bool offers_read;
     CTK_VECTOR(constraint) learnt;
     ctk_packages excluded;
     ctk_packages suspects; /* after a failure: the packages without which it may not happen */
     int tries;
     bool restart;
     ctk_resolution result;
-    ctk_map offered; /* by the chosen packages */
     /* A choice between packages waits, so that what is needed anyway can settle it. */
     queue plain;
     queue open;
@@ -65,39 +63,25 @@ static void add_offers(solver *s, ctk_map *offers, const ctk_package *package, c
     }
 }
 
-static bool is_allowed(const solver *s, const ctk_package *package, const char *version)
+static bool is_allowed(const solver *s, const ctk_package *package)
 {
     CTK_EACH (excluded, s->excluded)
         if (*excluded == package)
             return false;
     CTK_EACH (entry, s->learnt)
         if (ctk_equal(entry->relation.name, package->name) &&
-            !ctk_relation_admits(&entry->relation, version))
+            !ctk_relation_admits(&entry->relation, package->version))
             return false;
     return true;
 }
 
 static const ctk_package *highest(const solver *s, const ctk_relation *relation)
 {
-    const char *release = ctk_resolver_pin(s->arena, s->rules, relation->name);
-    int best_keeps = -1;
-    const ctk_package *best = NULL;
-    const char *best_version = NULL;
-    ctk_packages candidates = ctk_resolver_candidates(s->arena, s->rules, relation->name);
-    CTK_EACH (package, candidates) {
-        const char *version = field(s, *package, "Version");
-        /* A pin decides between the versions that are not held. */
-        int keeps = ctk_resolver_keeps(s->arena, s->rules, *package);
-        keeps = release && !keeps ? 1 : keeps;
-        if (ctk_relation_admits(relation, version) && is_allowed(s, *package, version) &&
-            (keeps == best_keeps ? ctk_pin_prefers(release, version, best_version)
-                                 : keeps > best_keeps)) {
-            best_keeps = keeps;
-            best = *package;
-            best_version = version;
-        }
-    }
-    return best;
+    const ctk_packages candidates = ctk_resolver_candidates(s->arena, s->rules, relation->name);
+    CTK_EACH (package, candidates)
+        if (ctk_relation_admits(relation, (*package)->version) && is_allowed(s, *package))
+            return *package;
+    return NULL;
 }
 
 static bool goes_before(const solver *s, const ctk_package *a, const ctk_package *b)
@@ -105,24 +89,21 @@ static bool goes_before(const solver *s, const ctk_package *a, const ctk_package
     int order =
         ctk_resolver_keeps(s->arena, s->rules, b) - ctk_resolver_keeps(s->arena, s->rules, a);
     order = order ? order : strcmp(a->name, b->name);
-    return order ? order < 0
-                 : ctk_version_compare(field(s, a, "Version"), field(s, b, "Version")) > 0;
+    return order ? order < 0 : ctk_version_compare(a->version, b->version) > 0;
 }
 
 static const ctk_package *provider(solver *s, const ctk_relation *relation)
 {
-    if (!s->offers_read)
+    if (!s->offers.count)
         CTK_EACH (index, s->rules->indexes)
             CTK_EACH (entry, (*index)->providers)
                 add_offers(s, &s->offers, entry->package,
                            ctk_copy_n(s->arena, entry->provides.data, entry->provides.size));
-    s->offers_read = true;
     const ctk_package *best = NULL;
     for (const offer *entry = ctk_map_get(&s->offers, relation->name); entry; entry = entry->next)
         if (ctk_relation_admits(relation, entry->version) &&
             !ctk_map_get(&s->result.by_name, entry->package->name) &&
-            is_allowed(s, entry->package, field(s, entry->package, "Version")) &&
-            (!best || goes_before(s, entry->package, best)))
+            is_allowed(s, entry->package) && (!best || goes_before(s, entry->package, best)))
             best = entry->package;
     return best;
 }
@@ -132,7 +113,8 @@ static bool is_met(const solver *s, const ctk_relation *relation)
     const ctk_choice *choice = ctk_map_get(&s->result.by_name, relation->name);
     if (choice && ctk_relation_admits(relation, choice->version))
         return true;
-    for (const offer *entry = ctk_map_get(&s->offered, relation->name); entry; entry = entry->next)
+    for (const offer *entry = ctk_map_get(&s->result.offered, relation->name); entry;
+         entry = entry->next)
         if (ctk_relation_admits(relation, entry->version))
             return true;
     return false;
@@ -198,34 +180,28 @@ static void choose(solver *s, const ctk_package *package, const clause *c)
 {
     const ctk_requirement *need = &c->need;
     ctk_choice *choice = CTK_NEW(s->arena, ctk_choice);
-    *choice = (ctk_choice){package, field(s, package, "Version"), need->why, need->component,
+    *choice = (ctk_choice){package, package->version, need->why, need->component,
                            c->wanted_by ? c->wanted_by->package->name : NULL};
     CTK_PUSH(s->arena, s->result.choices, choice);
     ctk_map_put(s->arena, &s->result.by_name, package->name, choice);
-    add_offers(s, &s->offered, package, field(s, package, "Provides"));
+    add_offers(s, &s->result.offered, package, field(s, package, "Provides"));
     if (need->component && !s->rules->skip)
         return;
     const char *why = ctk_format(s->arena, "needed by %s", package->name);
-    ctk_strings texts = ctk_split(s->arena,
-                                  ctk_format(s->arena, "%s,%s", field(s, package, "Pre-Depends"),
-                                             field(s, package, "Depends")),
-                                  ",");
+    const ctk_strings texts = ctk_package_depends(s->arena, package);
     CTK_EACH (text, texts)
         enqueue(s, (ctk_requirement){*text, why, NULL}, choice);
     enqueue_library(s, choice, why);
 }
 
-static bool fail_unmet(const solver *s, const clause *c, const char *name, ctk_error *err)
+static bool fail_unmet(const solver *s, const clause *c, ctk_error *err)
 {
-    ctk_strings versions = {0};
-    ctk_strings names = {0};
-    ctk_packages candidates = ctk_resolver_candidates(s->arena, s->rules, name);
-    CTK_EACH (package, candidates)
-        ctk_strings_add_once(s->arena, &versions, field(s, *package, "Version"));
+    const char *name = c->alternatives.items->name;
+    const ctk_strings versions = ctk_resolver_versions(s->arena, s->rules, name);
     if (!c->wanted_by && !versions.count) {
+        ctk_strings names = {0};
         CTK_EACH (index, s->rules->indexes)
-            CTK_EACH (known, (*index)->names)
-                CTK_PUSH(s->arena, names, *known);
+            ctk_strings_append(s->arena, &names, (*index)->names);
         ctk_fail_unknown(err, "package", name, names);
         snprintf(err->unknown_package, sizeof err->unknown_package, "%s", name);
         return ctk_context(err, "%s", c->need.why);
@@ -290,13 +266,12 @@ static bool settle(solver *s, const clause *c, ctk_error *err)
         return true;
     }
     find_suspects(s, c);
-    return fail_unmet(s, c, c->alternatives.count ? c->alternatives.items->name : "", err);
+    return fail_unmet(s, c, err);
 }
 
 static bool try_once(solver *s, ctk_requirements needs, ctk_error *err)
 {
     s->result = (ctk_resolution){0};
-    s->offered = (ctk_map){0};
     s->plain = s->open = (queue){0};
     s->restart = false;
     CTK_EACH (need, needs)

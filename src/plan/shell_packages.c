@@ -2,16 +2,8 @@
  * of the programs that a build spends its time in. */
 #include "planner.h"
 
-#include "ctk/base/log.h"
 #include "ctk/catalog/shell_rules.h"
 #include "ctk/plan/host_builds.h"
-
-static void want_all(const ctk_planner *p, ctk_closure *closure, ctk_strings names, const char *why)
-{
-    const ctk_requirements needs = ctk_plan_requirements(p, names, why);
-    CTK_EACH (need, needs)
-        CTK_PUSH(p->arena, closure->wanted, *need);
-}
 
 /* No package declares its dependency on these. */
 static ctk_strings essential_packages(ctk_arena *arena, const ctk_resolver *resolver)
@@ -31,28 +23,28 @@ static bool plan_target_packages(ctk_planner *p, const ctk_shell_rules *rules, c
 {
     const ctk_skip_policy skip = {.names = p->catalog->cuda_packages,
                                   .used_in_any_section = CTK_ARGV(p->arena, "*")};
-    ctk_closure closure = {
-        .arch = p->target.arch,
-        .repositories = p->os.repositories,
-        .skip = &skip,
-        .use = {.role = "target", .layout = CTK_ROOT_LAYOUT, .component = CTK_SHELL_COMPONENT},
-    };
     ctk_resolver system;
-    if (!ctk_plan_resolver(p, &closure, &system, err))
+    if (!ctk_plan_resolver(p, &(ctk_closure){"target", .repositories = p->os.repositories}, &system,
+                           err))
         return false;
-    closure.repositories = p->sysroot.repositories;
-    CTK_EACH (need, p->sysroot.wanted)
-        CTK_PUSH(p->arena, closure.wanted, *need);
-    CTK_EACH (need, p->shell_needs)
-        CTK_PUSH(p->arena, closure.wanted, *need);
-    want_all(p, &closure, rules->packages, "part of the shell");
-    want_all(p, &closure, essential_packages(p->arena, &system), "essential");
+    ctk_closure closure = p->sysroot;
+    closure.skip = &skip;
+    CTK_APPEND(p->arena, closure.wanted, p->shell_needs);
+    ctk_plan_want(p, &closure.wanted, rules->packages, "part of the shell", NULL);
+    ctk_plan_want(p, &closure.wanted, essential_packages(p->arena, &system), "essential", NULL);
     CTK_EACH (component, p->catalog->components)
         if (ctk_strings_have(p->target.components, component->name))
-            want_all(p, &closure, component->shell_packages,
-                     ctk_format(p->arena, "needed by %s", component->name));
+            ctk_plan_want(p, &closure.wanted, ctk_json_strings(p->arena, component->entry, "shell"),
+                          ctk_format(p->arena, "needed by %s", component->name), NULL);
+    const ctk_archive use = {
+        .role = "target", .layout = CTK_ROOT_LAYOUT, .component = CTK_SHELL_COMPONENT};
     ctk_resolution resolution;
-    return ctk_plan_closure(p, &closure, &resolution, err);
+    if (!ctk_plan_resolve(p, &closure, &resolution, err))
+        return false;
+    CTK_EACH (choice, resolution.choices)
+        if (!ctk_plan_add_package(p, &resolution, *choice, use, err))
+            return false;
+    return true;
 }
 
 static const ctk_archive *planned(const ctk_planner *p, const char *name, const char *layout)
@@ -93,28 +85,10 @@ static bool add_rest_of_sysroot(ctk_planner *p, ctk_error *err)
     return true;
 }
 
-static bool adjust_host_package(const ctk_planner *p, const void *context, const char *package,
-                                ctk_archive *use)
-{
-    const ctk_shell_rules *rules = context;
-    const ctk_archive *twin = planned(p, package, CTK_ROOT_LAYOUT);
-    if (ctk_equal(package, rules->qemu))
-        use->layout = "shell-host-qemu";
-    return !twin || !ctk_ends_with(twin->path, "_all.deb");
-}
-
 static bool plan_host_packages(ctk_planner *p, const ctk_shell_rules *rules, ctk_error *err)
 {
     const ctk_host_rules host = ctk_host_rules_load(p->arena);
-    ctk_closure closure = {
-        .arch = p->target.host,
-        .repositories = ctk_plan_repositories(p, false),
-        .wanted = host.runtime,
-        .skip = &host.skip,
-        .use = {.role = "host", .layout = "shell-host", .component = CTK_SHELL_COMPONENT},
-        .adjust = adjust_host_package,
-        .context = rules,
-    };
+    ctk_closure closure = {"host", ctk_plan_repositories(p, false), host.runtime, &host.skip};
     ctk_resolver resolver;
     ctk_resolution resolution;
     if (!ctk_plan_resolver(p, &closure, &resolver, err))
@@ -126,12 +100,27 @@ static bool plan_host_packages(ctk_planner *p, const ctk_shell_rules *rules, ctk
                                 &closure.wanted);
     CTK_PUSH(p->arena, closure.wanted,
              {rules->qemu, "runs the target's programs in the shell", CTK_SHELL_COMPONENT});
-    return ctk_plan_closure(p, &closure, &resolution, err);
+    if (!ctk_resolve(p->arena, &resolver, closure.wanted, &resolution, err))
+        return false;
+    CTK_EACH (choice, resolution.choices) {
+        const char *name = (*choice)->package->name;
+        const ctk_archive *twin = planned(p, name, CTK_ROOT_LAYOUT);
+        const ctk_archive use = {.role = "host",
+                                 .layout = ctk_equal(name, rules->qemu) ? "shell-host-qemu"
+                                                                        : "shell-host",
+                                 .component = CTK_SHELL_COMPONENT};
+        if (!(twin && ctk_ends_with(twin->path, "_all.deb")) &&
+            !ctk_plan_add_package(p, &resolution, *choice, use, err))
+            return false;
+    }
+    return true;
 }
 
 static void record_repositories(ctk_planner *p)
 {
     p->target.repositories = ctk_plan_repositories(p, true);
+    CTK_EACH (repository, p->target.repositories)
+        repository->os = NULL;
     const ctk_strings used = ctk_target_source_names(p->arena, &p->target);
     CTK_EACH (source, p->profile->sources)
         if (ctk_strings_have(used, source->name))
@@ -146,7 +135,7 @@ static bool plan_root(ctk_planner *p, ctk_error *err)
     add_runtimes_to_sysroot(p, &rules);
     record_repositories(p);
     return (ctk_equal(p->target.host, p->target.arch) || plan_host_packages(p, &rules, err)) &&
-           ctk_plan_shell_rootfs(p, err);
+           ctk_plan_rootfs(p, "shell-board", CTK_SHELL_COMPONENT, err);
 }
 
 static bool is_of_shell(const ctk_planner *p, const char *name)
@@ -160,14 +149,11 @@ bool ctk_plan_shell(ctk_planner *p, ctk_error *err)
     const ctk_planner before = *p;
     if (!ctk_strings_have(p->target.components, CTK_SHELL_COMPONENT) || plan_root(p, err))
         return true;
-    bool optional = err->status == CTK_USAGE || err->status == CTK_UNREACHABLE;
+    bool optional = true;
     CTK_EACH (name, p->profile->with)
         optional &= !is_of_shell(p, *name);
-    if (!optional)
+    if (!optional || !ctk_plan_go_on_without(p, &before, CTK_SHELL_COMPONENT, err))
         return ctk_context(err, "the shell");
-    ctk_warn("going on without the optional shell: %s", err->cause);
-    *p = before;
-    p->incomplete |= err->status == CTK_UNREACHABLE;
     p->target.components = (ctk_strings){0};
     CTK_EACH (name, before.target.components)
         if (!is_of_shell(p, *name))

@@ -2,32 +2,29 @@
 #include "planner.h"
 
 #include "ctk/base/log.h"
+#include "ctk/base/version.h"
+#include "ctk/catalog/ros.h"
 
 #include <ctype.h>
 
-static bool adjust_gcc(const ctk_planner *p, const void *context, const char *package,
-                       ctk_archive *use)
+static bool plan_gcc(ctk_planner *p, ctk_error *err)
 {
-    (void)context;
-    if (ctk_equal(package, p->catalog->package_rules.host_libc))
-        use->layout = "gcc-libc";
-    return true;
-}
-
-static bool plan_gcc(ctk_planner *p, const ctk_package_rules *rules, ctk_error *err)
-{
-    bool native = ctk_equal(p->target.host, p->target.arch);
-    const ctk_closure closure = {
-        .arch = p->target.host,
-        .repositories = ctk_plan_repositories(p, false),
-        .wanted = ctk_plan_requirements(p, native ? rules->native_gcc : rules->cross_gcc,
-                                        "the C and C++ compiler"),
-        .skip = &rules->host_skips,
-        .use = {.role = "host", .layout = "gcc"},
-        .adjust = adjust_gcc,
-    };
+    const char *key = ctk_equal(p->target.host, p->target.arch) ? "native_gcc" : "cross_gcc";
+    const ctk_skip_policy skip = {.names = ctk_json_strings(p->arena, p->rules, "host_skips")};
+    ctk_closure closure = {"host", ctk_plan_repositories(p, false), .skip = &skip};
+    ctk_plan_want(p, &closure.wanted, ctk_json_strings(p->arena, p->rules, key),
+                  "the C and C++ compiler", NULL);
     ctk_resolution resolution;
-    return ctk_plan_closure(p, &closure, &resolution, err);
+    if (!ctk_plan_resolve(p, &closure, &resolution, err))
+        return false;
+    CTK_EACH (choice, resolution.choices) {
+        const bool is_libc =
+            ctk_equal((*choice)->package->name, ctk_json_string(p->rules, "host_libc"));
+        const ctk_archive use = {.role = "host", .layout = is_libc ? "gcc-libc" : "gcc"};
+        if (!ctk_plan_add_package(p, &resolution, *choice, use, err))
+            return false;
+    }
+    return true;
 }
 
 bool ctk_plan_check_architectures(const ctk_planner *p, ctk_error *err)
@@ -69,6 +66,42 @@ static bool add_asked_packages(ctk_planner *p, ctk_requirements *needs, ctk_erro
     return true;
 }
 
+/* A package brings the component that it belongs to, whose packages may bring others. */
+static bool resolve_sysroot(ctk_planner *p, ctk_resolution *resolution, ctk_error *err)
+{
+    ctk_strings tried = {0};
+    for (size_t before = SIZE_MAX; before != tried.count;) {
+        before = tried.count;
+        p->sysroot = ctk_plan_sysroot_closure(p);
+        if (!add_asked_packages(p, &p->sysroot.wanted, err) ||
+            !ctk_plan_resolve(p, &p->sysroot, resolution, err))
+            return false;
+        ctk_requirements implied = ctk_plan_components_implied(p, resolution);
+        CTK_EACH (entry, implied) {
+            if (ctk_strings_have(tried, entry->component))
+                continue;
+            CTK_PUSH(p->arena, tried, entry->component);
+            ctk_note("%s (%s) brings the component %s", entry->text, entry->why, entry->component);
+            if (!ctk_plan_implied_component(p, entry->component,
+                                            ctk_format(p->arena, "goes with %s", entry->text), err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool suggest_ros(const ctk_planner *p, ctk_error *err)
+{
+    ctk_ros ros;
+    ctk_error none;
+    if (!ctk_starts_with(err->unknown_package, "ros-") ||
+        !ctk_ros_load(p->arena, &p->os, &ros, &none) || !ros.distribution ||
+        ctk_strings_have(p->target.components, CTK_ROS_COMPONENT))
+        return false;
+    return ctk_remedy(err, "add --with ros2, which brings the repository of the ros-%s-* packages",
+                      ros.distribution);
+}
+
 static void mention_provided(const ctk_planner *p, ctk_strings provided)
 {
     ctk_strings lacking = {0};
@@ -83,92 +116,75 @@ static void mention_provided(const ctk_planner *p, ctk_strings provided)
                  ctk_join(p->arena, lacking, ","));
 }
 
-/* CONTEXT is the resolution of the base system, which a board's own root replaces. */
-static bool adjust_sysroot(const ctk_planner *p, const void *context, const char *package,
-                           ctk_archive *use)
-{
-    const ctk_resolution *base = context;
-    use->extra = !ctk_map_get(&base->by_name, package);
-    return !p->target.rootfs || use->extra || ctk_strings_have(p->target.packages, package);
-}
-
-/* A package brings the component that it belongs to, whose packages may bring others. */
-static bool add_implied_components(ctk_planner *p, ctk_closure *closure, ctk_error *err)
-{
-    ctk_strings tried = {0};
-    for (size_t before = SIZE_MAX; before != tried.count;) {
-        ctk_resolution resolution;
-        before = tried.count;
-        ctk_plan_describe_sysroot(p, closure);
-        if (!add_asked_packages(p, &closure->wanted, err) ||
-            !ctk_plan_resolve(p, closure, &resolution, err))
-            return false;
-        ctk_requirements implied = ctk_plan_components_implied(p, &resolution);
-        CTK_EACH (entry, implied) {
-            if (ctk_strings_have(tried, entry->component))
-                continue;
-            CTK_PUSH(p->arena, tried, entry->component);
-            ctk_note("%s (%s) brings the component %s", entry->text, entry->why, entry->component);
-            if (!ctk_plan_implied_component(p, entry->component,
-                                            ctk_format(p->arena, "goes with %s", entry->text), err))
-                return false;
-        }
-    }
-    return true;
-}
-
 static void mention_compromises(const ctk_planner *p, const ctk_resolution *whole)
 {
     mention_provided(p, whole->provided);
     ctk_plan_warn_of_other_releases(p, whole);
     CTK_EACH (choice, whole->choices)
         if (p->target.l4t && ctk_equal((*choice)->component, "l4t") &&
-            !ctk_pin_matches(p->target.l4t, (*choice)->version)) {
+            !ctk_version_is_of((*choice)->version, p->target.l4t)) {
             ctk_note("%s has L4T %s, and the nearest %s in the repository is %s", p->profile->name,
                      p->target.l4t, (*choice)->package->name, (*choice)->version);
             return;
         }
 }
 
-static bool plan_sysroot(ctk_planner *p, const ctk_package_rules *rules, ctk_error *err)
+/* Adds what the package's FIELD names and the plan lacks. A missing file is likely there. */
+static void add_absent(const ctk_planner *p, const ctk_resolution *resolution,
+                       const ctk_package *package, const char *field, ctk_strings *names)
+{
+    ctk_strings clauses =
+        ctk_split(p->arena, ctk_stanza_field(p->arena, package->stanza, field), ",");
+    CTK_EACH (clause, clauses) {
+        ctk_relations alternatives = ctk_relations_parse(p->arena, *clause, "|");
+        bool met = !alternatives.count;
+        CTK_EACH (relation, alternatives)
+            met |= ctk_map_get(&resolution->by_name, relation->name) ||
+                   ctk_map_get(&resolution->offered, relation->name);
+        const char *name = met ? "" : alternatives.items->name;
+        if (ctk_is_word(name, "._+-") && !ctk_ends_with(name, "-doc") &&
+            !ctk_glob("pkg*conf*", name) && !ctk_strings_match(p->catalog->cuda_packages, name))
+            ctk_strings_add_once(p->arena, names, name);
+    }
+}
+
+static bool plan_sysroot(ctk_planner *p, ctk_error *err)
 {
     ctk_resolution base;
     ctk_resolution whole;
-    ctk_closure closure = {
-        .arch = p->target.arch,
-        .skip = &rules->target_skips,
-        .use = {.role = "target", .layout = "sysroot"},
-        .adjust = adjust_sysroot,
-        .context = &base,
-    };
-    bool has_all = p->target.rootfs && !p->os_needs.count && !p->packages.count;
-    if (has_all)
-        ctk_plan_describe_sysroot(p, &closure);
-    else if (!add_implied_components(p, &closure, err))
-        return false;
-    p->sysroot = closure;
-    if (has_all)
+    p->sysroot = ctk_plan_sysroot_closure(p);
+    if (p->target.rootfs && !p->os_needs.count && !p->packages.count)
         return true;
-    ctk_closure base_closure = closure;
-    base_closure.wanted.count = rules->sysroot.count;
-    if (!ctk_plan_resolve(p, &base_closure, &base, err) ||
-        !ctk_plan_closure(p, &closure, &whole, err))
+    if (!resolve_sysroot(p, &whole, err))
+        return suggest_ros(p, err);
+    ctk_closure base_system = p->sysroot;
+    base_system.wanted.count = ctk_json_strings(p->arena, p->rules, "sysroot").count;
+    if (!ctk_plan_resolve(p, &base_system, &base, err))
         return false;
+    CTK_EACH (choice, whole.choices) {
+        const ctk_package *package = (*choice)->package;
+        ctk_archive use = {.role = "target",
+                           .layout = "sysroot",
+                           .extra = !ctk_map_get(&base.by_name, package->name)};
+        if (use.extra) {
+            add_absent(p, &whole, package, "Depends", &use.omitted);
+            add_absent(p, &whole, package, "Recommends", &use.related);
+            add_absent(p, &whole, package, "Suggests", &use.related);
+        } else if (p->target.rootfs && !ctk_strings_have(p->target.packages, package->name)) {
+            continue; /* a board's own root replaces the base system */
+        }
+        if (!ctk_plan_add_package(p, &whole, *choice, use, err))
+            return false;
+    }
     mention_compromises(p, &whole);
     return true;
 }
 
 bool ctk_plan_system(ctk_planner *p, ctk_error *err)
 {
-    if (p->os.name) {
-        const ctk_package_rules *rules = &p->catalog->package_rules;
-        return plan_gcc(p, rules, err) &&
-               (plan_sysroot(p, rules, err) || ctk_plan_suggest_ros(p, err));
-    }
+    if (p->os.name)
+        return plan_gcc(p, err) && plan_sysroot(p, err);
     CTK_EACH (need, p->os_needs)
         ctk_note("with --os none, your own sysroot must have %s (%s)", need->text, need->why);
-    if (!p->packages.count)
-        return true;
-    ctk_fail(err, CTK_USAGE, "--package needs an OS to take packages from, and --os is none");
-    return ctk_remedy(err, "name the target's OS, such as --os ubuntu-22.04");
+    return !p->packages.count || ctk_plan_need_os(p, "--package", err);
 }

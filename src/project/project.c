@@ -169,7 +169,7 @@ bool ctk_project_has_local_files(const ctk_project *project)
         const ctk_profile *profile = &board->profile;
         found |= is_local(profile->manifest) || is_local(profile->rootfs);
         CTK_EACH (archive, profile->archives)
-            found |= is_local(archive->file) && !archive->sha256;
+            found |= is_local(archive->file) && !archive->sha256.hex[0];
         CTK_EACH (package, profile->packages)
             found |= ctk_is_package_file(*package) && is_local(*package);
     }

@@ -238,7 +238,6 @@ bool ctk_shell_packages(const ctk_memtree *shell, const ctk_memtree *tree, ctk_i
                         ctk_error *err)
 {
     census c = {.arena = shell->arena, .shell = shell, .installed = installed};
-    const ctk_layout_table *table = ctk_layout_table_load(c.arena);
     const ctk_archives archives = shell->target->archives;
     collect_lists(&c);
     if (!add_board(&c, err))
@@ -246,7 +245,7 @@ bool ctk_shell_packages(const ctk_memtree *shell, const ctk_memtree *tree, ctk_i
     CTK_EACH (archive, archives) {
         const ctk_layout *layout;
         if (ctk_equal(archive->layout, CTK_ROOT_LAYOUT) &&
-            !(ctk_archive_layout(c.arena, table, shell->target, archive, &layout, err) &&
+            !(ctk_archive_layout(c.arena, shell->target, archive, &layout, err) &&
               add_deb(&c, layout, archive, shell->members[archive - archives.items], err)))
             return false;
         if (ctk_equal(archive->layout, "shell-package") ||

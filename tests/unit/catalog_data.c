@@ -83,7 +83,7 @@ static const ctk_layout *layout_named(ctk_arena *arena, const char *name)
         "NAME", "T", "aarch64-linux-gnu", "x86_64-linux-gnu", "12.4", false, {0}, false};
     const ctk_layout *layout = NULL;
     ctk_error err;
-    assert_true(ctk_layout_load(arena, ctk_layout_table_load(arena), name, &values, &layout, &err));
+    assert_true(ctk_layout_load(arena, name, &values, &layout, &err));
     return layout;
 }
 

@@ -48,6 +48,14 @@ void *ctk_vector_room(ctk_arena *arena, void *items, size_t count, size_t *capac
     for (__typeof__(*(vector).items) *item = (vector).items;                                       \
          item && item != (vector).items + (vector).count; item++)
 
+/* Pushes each element of MORE, which must be another vector. */
+#define CTK_APPEND(arena, vector, more)                                                            \
+    do {                                                                                           \
+        const __typeof__(more) more_ = more;                                                       \
+        CTK_EACH (each_, more_)                                                                    \
+            CTK_PUSH(arena, vector, *each_);                                                       \
+    } while (0)
+
 void ctk_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 #define CTK_SORT(vector, compare)                                                                  \
     ctk_sort((vector).items, (vector).count, sizeof *(vector).items, compare)

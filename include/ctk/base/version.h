@@ -12,6 +12,8 @@ bool ctk_version_is_dotted(const char *text);
 unsigned ctk_version_part(const char *version, unsigned index);
 /* "12.4" for "12.4.1". */
 char *ctk_version_series(ctk_arena *arena, const char *version);
+/* Is "10.16.2.10-1" of the release "10.16"? */
+bool ctk_version_is_of(const char *version, const char *release);
 /* FROM <= VERSION < BEFORE, where NULL is no bound. */
 bool ctk_version_within(const char *version, const char *from, const char *before);
 void ctk_versions_sort(ctk_strings *versions);

@@ -20,8 +20,6 @@ typedef struct {
     ctk_components components;
     ctk_releases releases;
     ctk_strings cuda_packages; /* patterns */
-    ctk_package_rules package_rules;
-    ctk_overlays overlays;
     ctk_source_configs built_in_sources;
     ctk_sources own_sources;
     ctk_map apt_files; /* release files and indexes, each read once */

@@ -10,35 +10,8 @@ typedef enum {
     CTK_FROM_CUDA,    /* the CUDA release: its manifest or its package set */
     CTK_FROM_PRODUCT, /* a product with its own manifests, such as cuDNN */
     CTK_FROM_OS,      /* only its os_packages */
-    CTK_FROM_SHELL,   /* the shell's root file system, with its shell_packages */
+    CTK_FROM_SHELL,   /* the shell's root file system, with the packages under "shell" */
 } ctk_source_kind;
-
-/* One archive of a manifest. */
-typedef struct {
-    ctk_strings keys; /* the first that the manifest lists is used */
-    const char *role;
-    const char *layout;
-    bool if_listed;
-} ctk_redist_part;
-
-typedef struct {
-    const char *label;
-    ctk_cuda_range cuda;
-} ctk_product_release;
-
-/* Packages for the systems whose C library is in a range; NULL is no bound. */
-typedef struct {
-    ctk_strings names;
-    const char *glibc_from, *glibc_before;
-} ctk_package_list;
-
-typedef struct {
-    const char *name;
-    ctk_cuda_range cuda;
-    bool if_static;
-    bool if_provided;           /* only where the profile has a source for it */
-    const char *release_before; /* of the product that depends on it; or NULL */
-} ctk_component_dependency;
 
 typedef struct {
     const char *name; /* "cublas" */
@@ -50,29 +23,20 @@ typedef struct {
     bool base;             /* every tree has it */
     bool host;             /* a tool for the host */
     ctk_source_kind kind;
-    const char *product; /* for CTK_FROM_PRODUCT, with its releases */
-    CTK_VECTOR(ctk_product_release) releases;
-    CTK_VECTOR(ctk_redist_part) parts;
-    CTK_VECTOR(ctk_component_dependency) needs;
-    ctk_strings os_packages; /* what it needs in the sysroot, as in Depends */
-    CTK_VECTOR(ctk_package_list) optional_packages; /* those that the OS has go there too */
-    ctk_strings shell_packages;
+    const char *product;          /* for CTK_FROM_PRODUCT */
+    ctk_strings os_packages;      /* what it needs in the sysroot, as in Depends */
     ctk_strings package_names;    /* patterns for the packages that hold it */
     ctk_strings sysroot_packages; /* the same, for one that is installed in the sysroot */
-    bool follows_cuda_depends;    /* its packages' Depends say which CUDA libraries it needs */
     bool has_build_files;         /* its own CMake or pkg-config files, or those of sysroot.json */
-    const char *download;         /* for messages: where to get it by hand; or NULL */
     ctk_strings programs;
-    ctk_strings suggests;
     const char *exists; /* for messages: in which releases; or NULL */
+    const cJSON *entry; /* for the keys that only planning reads; NULL if the table lacks it */
 } ctk_component;
 typedef CTK_VECTOR(ctk_component) ctk_components;
 
 ctk_components ctk_components_load(ctk_arena *arena);
 /* Patterns for every package that counts as CUDA. */
 ctk_strings ctk_cuda_packages_load(ctk_arena *arena, ctk_components table);
-/* One that the table lacks: a manifest's key (CTK_FROM_CUDA) or a profile's own. */
-const ctk_component *ctk_component_new(ctk_arena *arena, const char *name, ctk_source_kind kind);
 /* By name or alias, in any case. These give NULL where there is none. */
 const ctk_component *ctk_component_named(ctk_components table, const char *name);
 const ctk_component *ctk_component_of_package(ctk_components table, const char *package);

@@ -4,7 +4,7 @@
 
 #include "ctk/base/json.h"
 
-/* profiles/NAME.json, or NULL if there is none. */
+/* profiles/NAME.json, or NULL if there is none. Each is parsed once, and is never freed. */
 const cJSON *ctk_data(ctk_arena *arena, const char *name);
 /* The names, without ".json", of the files in profiles/DIRECTORY. */
 ctk_strings ctk_data_names(ctk_arena *arena, const char *directory);
@@ -14,13 +14,6 @@ ctk_strings ctk_data_names(ctk_arena *arena, const char *directory);
     for (const cJSON *item = cJSON_GetArrayItem(ctk_json_get(object, key), 0); item;               \
          item = item->next)
 
-/* The CUDA releases that an entry holds for. Either end may be NULL. */
-typedef struct {
-    const char *from;
-    const char *before;
-} ctk_cuda_range;
-ctk_cuda_range ctk_cuda_range_read(const cJSON *entry);
-bool ctk_cuda_range_has(ctk_cuda_range range, const char *cuda);
 /* Does an entry hold for this CUDA release, by its "from" and "before"? */
 bool ctk_data_applies(const cJSON *entry, const char *cuda);
 

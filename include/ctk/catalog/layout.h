@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *directory;
-    size_t depth;
+    const char *contents; /* a pattern for what is in it */
     const char *pattern;
     const char *destination;
 } ctk_layout_rule;
@@ -39,12 +39,9 @@ typedef struct {
     bool omit_private;
 } ctk_layout_values;
 
-typedef struct ctk_layout_table ctk_layout_table;
-
-const ctk_layout_table *ctk_layout_table_load(ctk_arena *arena);
-bool ctk_layout_is_combined(const ctk_layout_table *table, const char *name);
-bool ctk_layout_load(ctk_arena *arena, const ctk_layout_table *table, const char *name,
-                     const ctk_layout_values *values, const ctk_layout **layout, ctk_error *err);
+bool ctk_layout_is_combined(ctk_arena *arena, const char *name);
+bool ctk_layout_load(ctk_arena *arena, const char *name, const ctk_layout_values *values,
+                     const ctk_layout **layout, ctk_error *err);
 /* A member's path in the tree, or NULL if it is left out. */
 const char *ctk_layout_place(ctk_arena *arena, const ctk_layout *layout, const char *path);
 /* The same for what a symlink points at, which may be a directory. */

@@ -30,6 +30,8 @@ bool ctk_manifest_find(ctk_arena *arena, const ctk_manifest *manifest, const cha
                        const char *platform, const char *cuda, ctk_manifest_entry *entry,
                        ctk_error *err);
 
+/* Where the manifests of PRODUCT are, for messages. */
+const char *ctk_redist_address(ctk_catalog *catalog, const char *product);
 /* The labels that the source lists for PRODUCT, oldest first; none where it has no listing. */
 ctk_strings ctk_redist_labels(ctk_catalog *catalog, const char *product);
 /* That exact release. Sets err->absent where the source lacks it. */

@@ -17,15 +17,14 @@ typedef struct {
     ctk_strings compat_gpus;
 } ctk_driver;
 
-/* An entry of "archives". All but the name and the file may be missing. */
+/* An entry of "archives". All but the name and the file may be missing, and are then zero. */
 typedef struct {
     const char *name;
     const char *file;
     const char *layout;
     const char *version;
     const char *license;
-    const char *sha256;
-    bool has_size;
+    ctk_digest sha256;
     uint64_t size;
 } ctk_local_archive;
 
@@ -52,12 +51,11 @@ typedef struct {
     const char *gcc;
     const char *rootfs;
     const char *l4t;
-    ctk_strings l4t_releases; /* patterns */
-    const char *l4t_suite;    /* replaces the suite of the inherited Jetson repositories */
-    ctk_strings unsure;       /* facts of a built-in profile that no primary source confirms */
-    const char *cpu;          /* the user's own choice */
-    const char *board_cpu;    /* the built-in profile's, which other GPUs can change */
-    ctk_strings prefixes;     /* as typed */
+    const char *l4t_suite; /* replaces the suite of the inherited Jetson repositories */
+    ctk_strings unsure;    /* facts of a built-in profile that no primary source confirms */
+    const char *cpu;       /* the user's own choice */
+    const char *board_cpu; /* the built-in profile's, which other GPUs can change */
+    ctk_strings prefixes;  /* as typed */
     ctk_strings gpus;
     ctk_strings with;
     ctk_strings with_optional;
@@ -72,6 +70,7 @@ typedef struct {
     ctk_strings allow; /* "KIND[:GLOB]", as typed */
     const cJSON *data; /* the merged document, only for merging and hashing */
 } ctk_profile;
+extern const ctk_field ctk_profile_fields[];
 
 /* TYPED is a built-in profile's name or alias, however spelt, or a file. */
 bool ctk_profile_load(ctk_arena *arena, const char *typed, ctk_profile *profile, ctk_error *err);

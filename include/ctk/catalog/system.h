@@ -11,8 +11,7 @@
 typedef struct {
     const char *name;
     const char *url;
-    bool has_keys;
-    ctk_strings keys; /* pinned fingerprints */
+    ctk_strings keys; /* pinned fingerprints; NULL items if left out */
     const char *key_file;
     const char *key; /* in a lockfile, in place of the key_file: its keys in base64 */
     const char *key_path;
@@ -36,10 +35,9 @@ extern const ctk_field ctk_repository_fields[];
 /* Where a profile or a package set takes a component from. */
 typedef struct {
     const char *name;
-    const char *cuda;    /* the major release that it holds for; NULL: any */
-    const char *release; /* of a product; or NULL */
-    bool has_packages;
-    ctk_strings packages;
+    const char *cuda;              /* the major release that it holds for; NULL: any */
+    const char *release;           /* of a product; or NULL */
+    ctk_strings packages;          /* NULL items if it comes from elsewhere */
     ctk_strings optional_packages; /* taken where a repository has them */
     const char *version;           /* how its packages' versions begin; or NULL */
     const char *download;          /* the file to get by hand if no repository has it; or NULL */
@@ -76,34 +74,9 @@ typedef struct {
     ctk_strings used_in_any_section;
 } ctk_skip_policy;
 
-/* profiles/packages.json */
-typedef struct {
-    ctk_strings cross_gcc;
-    ctk_strings native_gcc;
-    ctk_strings sysroot;
-    const char *host_libc;
-    ctk_strings l4t; /* patterns for the packages whose version is the L4T release */
-    ctk_skip_policy host_skips;
-    ctk_skip_policy target_skips;
-} ctk_package_rules;
-
-/* profiles/overlays.json: headers that reconcile a glibc with an nvcc. */
-typedef struct {
-    const char *name;
-    ctk_cuda_range cuda;
-    const char *glibc_from;
-    const char *arch; /* NULL: any */
-} ctk_overlay;
-typedef CTK_VECTOR(ctk_overlay) ctk_overlays;
-
-ctk_source_configs ctk_source_configs_read(ctk_arena *arena, const cJSON *sources);
 ctk_source_configs ctk_built_in_sources(ctk_arena *arena);
-/* These two read the key of their name in DOCUMENT. */
+/* The "repositories" of DOCUMENT. */
 ctk_repositories ctk_repositories_read(ctk_arena *arena, const cJSON *document);
-ctk_component_sources ctk_component_sources_read(ctk_arena *arena, const cJSON *document);
-/* A copy in which the Jetson repositories have that SUITE, unless it is NULL. */
-ctk_repositories ctk_repositories_in_suite(ctk_arena *arena, ctk_repositories list,
-                                           const char *suite);
 /* Does this item of "packages" name a file? */
 bool ctk_is_package_file(const char *typed);
 /* These three give NULL where nothing has that exact NAME. */
@@ -111,7 +84,5 @@ const ctk_source_config *ctk_source_config_named(ctk_source_configs list, const 
 const ctk_component_source *ctk_component_source_named(ctk_component_sources list,
                                                        const char *name);
 const ctk_package_set *ctk_package_set_load(ctk_arena *arena, const char *name);
-ctk_package_rules ctk_package_rules_load(ctk_arena *arena, ctk_strings cuda_packages);
-ctk_overlays ctk_overlays_load(ctk_arena *arena);
 
 #endif

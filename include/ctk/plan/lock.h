@@ -34,24 +34,23 @@ typedef CTK_VECTOR(ctk_archive) ctk_archives;
 
 /* One tree's resolved profile. A field marked "or NULL" is the only kind that may be. */
 typedef struct {
-    const char *name;           /* the profile's: any text */
-    const char *directory;      /* under TREE where the lock has several targets, or NULL */
-    const char *kind;           /* "aarch64" (a Jetson), "sbsa" or "x86_64" */
-    const char *arch;           /* "aarch64" or "x86_64" */
-    const char *triplet;        /* "aarch64-linux-gnu" */
-    const char *host;           /* where the compilers run: "x86_64" or "aarch64" */
-    const char *host_triplet;   /* "x86_64-linux-gnu" */
-    const char *platform;       /* NVIDIA's: "linux-aarch64", "linux-sbsa" or "linux-x86_64" */
-    const char *target_dir;     /* "targets/aarch64-linux" */
-    const char *cuda;           /* "12.6.1" */
-    const char *os;             /* "ubuntu-22.04", or NULL for --os none */
-    const char *glibc;          /* that system's, "2.35", or NULL */
-    const char *gcc;            /* "11", or NULL */
-    const char *l4t;            /* "36.4.3", or NULL */
-    const char *driver;         /* the newest CUDA that the board's own driver runs, or NULL */
-    const char *cpu;            /* "cortex-a78ae", or NULL */
-    bool cpu_is_inferred;       /* an Arm target from a lockfile that predates "cpu" */
-    bool needed_by_is_inferred; /* likewise; neither is written back */
+    const char *name;         /* the profile's: any text */
+    const char *directory;    /* under TREE where the lock has several targets, or NULL */
+    const char *kind;         /* "aarch64" (a Jetson), "sbsa" or "x86_64" */
+    const char *arch;         /* "aarch64" or "x86_64" */
+    const char *triplet;      /* "aarch64-linux-gnu" */
+    const char *host;         /* where the compilers run: "x86_64" or "aarch64" */
+    const char *host_triplet; /* "x86_64-linux-gnu" */
+    const char *platform;     /* NVIDIA's: "linux-aarch64", "linux-sbsa" or "linux-x86_64" */
+    const char *target_dir;   /* "targets/aarch64-linux" */
+    const char *cuda;         /* "12.6.1" */
+    const char *os;           /* "ubuntu-22.04", or NULL for --os none */
+    const char *glibc;        /* that system's, "2.35", or NULL */
+    const char *gcc;          /* "11", or NULL */
+    const char *l4t;          /* "36.4.3", or NULL */
+    const char *driver;       /* the newest CUDA that the board's own driver runs, or NULL */
+    const char *cpu;          /* "cortex-a78ae", or NULL */
+    bool cpu_is_inferred;     /* the lockfile predates "cpu", which is not written back */
     bool keep_static;
     bool rootfs;                  /* the sysroot is a board's own */
     ctk_strings prefixes;         /* "/opt/ros/humble": software that the board has outside /usr */
@@ -100,8 +99,7 @@ ctk_strings ctk_lock_differences(ctk_arena *arena, const ctk_lock *locked, const
 
 cJSON *ctk_lock_json(ctk_arena *arena, const ctk_lock *lock);
 const char *ctk_lock_text(ctk_arena *arena, const ctk_lock *lock);
-/* The SHA-256 of that text with any inferred "needed_by", which alone makes no lockfile outdated.
- */
+/* The SHA-256 of that text without "needed_by", whose lack makes no older lockfile outdated. */
 const char *ctk_lock_checksum(ctk_arena *arena, const ctk_lock *lock);
 /* Fails with status 2 if its text would not be UTF-8, as for an archive with such a file name. */
 bool ctk_lock_check_utf8(const ctk_lock *lock, ctk_error *err);

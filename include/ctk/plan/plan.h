@@ -30,7 +30,7 @@ bool ctk_plan_indexes(ctk_catalog *catalog, const ctk_tree_spec *spec, ctk_repos
 ctk_strings ctk_tree_specs_sources(const ctk_catalog *catalog, ctk_tree_specs specs);
 
 /* An archive's placement rules in that target's tree. */
-bool ctk_archive_layout(ctk_arena *arena, const ctk_layout_table *table, const ctk_target *target,
-                        const ctk_archive *archive, const ctk_layout **layout, ctk_error *err);
+bool ctk_archive_layout(ctk_arena *arena, const ctk_target *target, const ctk_archive *archive,
+                        const ctk_layout **layout, ctk_error *err);
 
 #endif

@@ -38,22 +38,19 @@ typedef struct {
 typedef struct {
     CTK_VECTOR(const ctk_choice *) choices;
     ctk_map by_name;
-    ctk_strings provided;                     /* the dependencies that counted as provided */
+    ctk_map offered;      /* not NULL for a name that a chosen package provides */
+    ctk_strings provided; /* the dependencies that counted as provided */
     ctk_requirements provided_for_components; /* the same, for components' packages */
 } ctk_resolution;
 
-/* Is "10.16.2.10-1" of the release "10.16"? */
-bool ctk_pin_matches(const char *release, const char *version);
 /* Is version A better than B? Best is the newest that is not after RELEASE, which may be NULL. */
 bool ctk_pin_prefers(const char *release, const char *a, const char *b);
-/* The release that the package is pinned to, or NULL. */
-const char *ctk_resolver_pin(ctk_arena *arena, const ctk_resolver *resolver, const char *name);
 /* 2 for a held version, 1 for another that needs no held package to change, and otherwise 0. */
 int ctk_resolver_keeps(ctk_arena *arena, const ctk_resolver *resolver, const ctk_package *package);
-/* Every version of a package. */
-typedef CTK_VECTOR(const ctk_package *) ctk_packages;
+/* Every version of a package, best first: by what it keeps, and then by its pin. */
 ctk_packages ctk_resolver_candidates(ctk_arena *arena, const ctk_resolver *resolver,
                                      const char *name);
+ctk_strings ctk_resolver_versions(ctk_arena *arena, const ctk_resolver *resolver, const char *name);
 
 /* Takes the best version that every relation admits, and the first alternative whose own
  * dependencies can be met. Failures have status 2. */
