@@ -43,7 +43,7 @@ bool ctk_table_add_locked(ctk_arena *arena, const ctk_tree *tree, const ctk_reco
                           bool for_image, const char *directory, ctk_locked_programs *programs,
                           ctk_error *err)
 {
-    const cJSON *rules = ctk_host_builds_table(arena);
+    const cJSON *rules = ctk_data(arena, "host-builds");
     const ctk_map builds = locked_builds(arena, rules, tree->target);
     const ctk_host_prefix prefix = {ctk_tree_path(arena, tree, CTK_SHELL_HOST), "locked"};
     *programs = (ctk_locked_programs){0};

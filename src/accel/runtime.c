@@ -4,8 +4,8 @@
 #include "ctk/base/fs.h"
 #include "ctk/base/hash.h"
 #include "ctk/catalog/cpus.h"
-#include "ctk/catalog/host_builds.h"
 #include "ctk/dispatcher/format.h"
+#include "ctk/plan/host_builds.h"
 #include "ctk/tree/template.h"
 
 #define FILES "src/accel/files/"
@@ -67,7 +67,7 @@ static const char *settings_of(ctk_arena *arena, const ctk_runtime_options *opti
         ctk_buffer_text(&text, "timings\n");
     if (options->has_many_roots)
         ctk_buffer_text(&text, "many-roots\n");
-    const ctk_strings asked = ctk_json_strings(arena, ctk_host_builds_table(arena), "asked");
+    const ctk_strings asked = ctk_json_strings(arena, ctk_data(arena, "host-builds"), "asked");
     if (options->no_host_builds)
         ctk_buffer_text(&text, "no-host-builds\n");
     else

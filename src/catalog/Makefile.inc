@@ -6,9 +6,6 @@ libctk_a_SOURCES += \
 	src/catalog/components.c \
 	src/catalog/cpus.c \
 	src/catalog/data.c \
-	src/catalog/host_builds.c \
-	src/catalog/host_packages.c \
-	src/catalog/layout.c \
 	src/catalog/manifest.c \
 	src/catalog/packages.c \
 	src/catalog/profile.c \

@@ -9,7 +9,6 @@
 #include "ctk/catalog/releases.h"
 
 enum {
-    MAX_PROFILE_SIZE = 1000 * 1000,
     MAX_EXTENDS = 16
 };
 
@@ -226,7 +225,7 @@ static bool read_text(ctk_arena *arena, const char *typed, bool is_file, const c
         return true;
     }
     *name = ctk_profile_name_of(arena, typed);
-    if (text->data || ctk_read_user_text(arena, typed, MAX_PROFILE_SIZE, text, err))
+    if (text->data || ctk_read_user_text(arena, typed, CTK_MAX_PROFILE_SIZE, text, err))
         return true;
     if (err->status == CTK_USAGE)
         return false;
@@ -235,7 +234,7 @@ static bool read_text(ctk_arena *arena, const char *typed, bool is_file, const c
 }
 
 static bool load(ctk_arena *arena, const char *typed, bool is_file, ctk_bytes text,
-                 const char *parent, unsigned depth, ctk_strings *files, cJSON **document,
+                 const char *parent, unsigned depth, ctk_profile *profile, cJSON **document,
                  ctk_error *err)
 {
     const char *name;
@@ -244,8 +243,11 @@ static bool load(ctk_arena *arena, const char *typed, bool is_file, ctk_bytes te
     if (!read_text(arena, typed, is_file, &name, &text, err) ||
         !ctk_profile_parse(arena, text, typed, &own, err))
         return false;
-    if (is_file)
-        CTK_PUSH(arena, *files, typed);
+    if (is_file) {
+        CTK_PUSH(arena, profile->files, typed);
+        CTK_PUSH(arena, profile->documents, ctk_json_own(arena, cJSON_Duplicate(own, true)));
+        profile->text = depth ? profile->text : text;
+    }
     if (!check_values(arena, own, &key, err))
         return ctk_context(err, "%s:%u", typed, ctk_json_line_of(text, key));
     if (!ctk_json_get(own, "name"))
@@ -264,7 +266,7 @@ static bool load(ctk_arena *arena, const char *typed, bool is_file, ctk_bytes te
         return ctk_fail(err, CTK_USAGE, "profiles extend each other in a circle");
     bool parent_is_file = looks_like_file(arena, parent);
     if (!load(arena, parent_is_file ? anchored(arena, directory, parent) : parent, parent_is_file,
-              (ctk_bytes){0}, NULL, depth + 1, files, document, err))
+              (ctk_bytes){0}, NULL, depth + 1, profile, document, err))
         return depth ? false : ctk_context(err, "%s:%u", typed, ctk_json_line_of(text, key));
     merge(arena, *document, own);
     return true;
@@ -307,7 +309,7 @@ bool ctk_profile_load_text(ctk_arena *arena, const char *typed, ctk_bytes text, 
     const bool is_file =
         looks_like_file(arena, typed) || (!built_in(arena, "boards", typed) && ctk_is_file(typed));
     *profile = (ctk_profile){.file = is_file ? typed : NULL};
-    if (!load(arena, typed, is_file, text, parent, 0, &profile->files, &data, err))
+    if (!load(arena, typed, is_file, text, parent, 0, profile, &data, err))
         return false;
     profile->base_cuda = ctk_json_string(data, "cuda");
     return read_profile(arena, typed, data, profile, err);
@@ -338,14 +340,9 @@ bool ctk_profile_blame(const ctk_profile *profile, const char *key, const char *
                        ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    ctk_bytes text;
-    cJSON *own;
-    ctk_error unreadable;
     if (profile->file &&
-        ctk_read_user_text(&arena, profile->file, MAX_PROFILE_SIZE, &text, &unreadable) &&
-        ctk_profile_parse(&arena, text, profile->file, &own, &unreadable) &&
-        ctk_strings_have(ctk_json_strings(&arena, own, key), item))
-        ctk_context(err, "%s:%u", profile->file, ctk_json_line_of(text, key));
+        ctk_strings_have(ctk_json_strings(&arena, profile->documents.items[0], key), item))
+        ctk_context(err, "%s:%u", profile->file, ctk_json_line_of(profile->text, key));
     return false;
 }
 
@@ -354,4 +351,22 @@ bool ctk_is_package_file(const char *typed)
     const size_t size = strstr(typed, "://") ? strcspn(typed, "?#") : strlen(typed);
     const size_t suffix = strlen(".deb");
     return size >= suffix && strncasecmp(typed + size - suffix, ".deb", suffix) == 0;
+}
+
+ctk_strings ctk_profile_local_files(ctk_arena *arena, const ctk_profile *profile)
+{
+    ctk_strings named = {0};
+    CTK_PUSH(arena, named, profile->manifest);
+    CTK_PUSH(arena, named, profile->rootfs);
+    CTK_EACH (archive, profile->archives)
+        if (!archive->sha256.hex[0])
+            CTK_PUSH(arena, named, archive->file);
+    CTK_EACH (package, profile->packages)
+        if (ctk_is_package_file(*package))
+            CTK_PUSH(arena, named, *package);
+    ctk_strings local = {0};
+    CTK_EACH (file, named)
+        if (*file && !ctk_starts_with(*file, "http://") && !ctk_starts_with(*file, "https://"))
+            CTK_PUSH(arena, local, *file);
+    return local;
 }

@@ -2,8 +2,8 @@
 #include "ctk/image/tree_image.h"
 
 #include "ctk/catalog/components.h"
-#include "ctk/catalog/layout.h"
 #include "ctk/catalog/shell_rules.h"
+#include "ctk/plan/layout.h"
 #include "ctk/tree/output.h"
 #include "internal.h"
 

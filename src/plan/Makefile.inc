@@ -3,10 +3,10 @@ libctk_a_SOURCES += \
 	src/plan/closure.c \
 	src/plan/compatibility.c \
 	src/plan/component_packages.c \
-	src/plan/fingerprint.c \
 	src/plan/held.c \
 	src/plan/host_builds.c \
 	src/plan/host_programs.c \
+	src/plan/layout.c \
 	src/plan/local.c \
 	src/plan/local_layout.c \
 	src/plan/lock.c \

@@ -43,14 +43,6 @@ static const char *field(const holding *h, const ctk_package *package, const cha
     return package ? ctk_stanza_field(h->arena, package->stanza, name) : "";
 }
 
-static const ctk_archive *archive_named(const holding *h, const char *name)
-{
-    CTK_EACH (archive, h->archives)
-        if (ctk_equal(archive->name, name))
-            return archive;
-    return NULL;
-}
-
 /* The listed package that is most like the archive: that very version, else the next one. */
 static const ctk_package *nearest_listed(const holding *h, const ctk_archive *archive)
 {
@@ -72,7 +64,7 @@ static const char *held_dependency(const holding *h, const char *clause)
     const ctk_skip_policy *skip = h->resolver->skip;
     const ctk_relations alternatives = ctk_relations_parse(h->arena, clause, "|");
     CTK_EACH (relation, alternatives) {
-        const ctk_archive *held = archive_named(h, relation->name);
+        const ctk_archive *held = ctk_archive_named(h->archives, relation->name, NULL);
         if (held && (ctk_equal(relation->comparison, "=") || ctk_equal(relation->comparison, ">=")))
             return ctk_format(h->arena, "%s (%s %s)", held->name, relation->comparison,
                               held->version);
@@ -136,7 +128,7 @@ void ctk_plan_hold_packages(const ctk_planner *p, const char *role, ctk_resolver
         h.has_needed_by |= archive->needed_by != NULL;
         if (!ctk_equal(archive->role, role) || !ctk_strings_have(sources, archive->source) ||
             !archive->version || !ctk_ends_with(archive->path, ".deb") ||
-            archive_named(&h, archive->name))
+            ctk_archive_named(h.archives, archive->name, NULL))
             continue;
         CTK_PUSH(p->arena, h.archives, *archive);
         ctk_map_put(p->arena, &resolver->held, archive->name, ctk_copy(p->arena, archive->version));

@@ -5,28 +5,88 @@
 #include "ctk/base/log.h"
 #include "ctk/base/process.h"
 #include "ctk/base/version.h"
-#include "ctk/catalog/host_packages.h"
-#include "ctk/catalog/profile.h"
+#include "ctk/plan/resolve.h"
+#include "ctk/store/notes.h"
 
 #include <sys/statvfs.h>
 #include <sys/utsname.h>
+
+static ctk_repositories repositories_of(ctk_arena *arena, const ctk_host_package *package)
+{
+    return ctk_repositories_read(arena, ctk_data(arena, ctk_path_join(arena, "os", package->os)));
+}
+
+static bool find_package(ctk_catalog *catalog, const ctk_host_package *package, ctk_blob *blob,
+                         ctk_error *err)
+{
+    ctk_arena *arena = catalog->arena;
+    ctk_resolver resolver = {0};
+    const ctk_repositories repositories = repositories_of(arena, package);
+    CTK_EACH (repository, repositories)
+        if (ctk_strings_have(repository->architectures, package->architecture) &&
+            !ctk_apt_read(catalog, repository, (ctk_source_configs){0}, package->architecture,
+                          &resolver.indexes, err))
+            return false;
+    const ctk_packages versions = ctk_resolver_candidates(arena, &resolver, package->name);
+    if (!versions.count)
+        return ctk_fail(err, CTK_UNREACHABLE, "no repository has %s for %s", package->name,
+                        package->architecture);
+    return ctk_package_blob(arena, versions.items[0], blob, err);
+}
+
+bool ctk_host_package_for_mirror(ctk_catalog *catalog, const ctk_host_package *package,
+                                 ctk_blob *blob, ctk_error *err)
+{
+    return find_package(catalog, package, blob, err) &&
+           (ctk_store_has(catalog->store, blob) ||
+            ctk_fail(err, CTK_UNREACHABLE, "the source lacks the file of %s", package->name));
+}
+
+bool ctk_host_package_fetch(ctk_catalog *catalog, const ctk_host_package *package,
+                            const ctk_filter *filter, ctk_members *members, ctk_error *err)
+{
+    ctk_arena *arena = catalog->arena;
+    ctk_store *store = catalog->store;
+    const ctk_repositories repositories = repositories_of(arena, package);
+    const char *address = ctk_store_address(store, repositories.items->source, "");
+    const char *key = ctk_format(arena, "host package %s:%s", package->name, package->architecture);
+    CTK_EACH (each, repositories)
+        key = ctk_format(arena, "%s %s/%s/%s", key, each->source, each->path, each->suite);
+    ctk_blobs known;
+    /* After `cache prune`, the suite may have replaced the file that the note names. */
+    if (ctk_store_recall_blobs(store, key, &known)) {
+        known.items->filter = filter;
+        if (ctk_store_unpack(store, known.items, 1, members, err))
+            return true;
+    }
+    if (!ctk_store_check_outage(store, address, err))
+        return false;
+    ctk_blob blob;
+    const bool found = find_package(catalog, package, &blob, err);
+    blob.filter = filter;
+    if (found && ctk_store_unpack(store, &blob, 1, members, err)) {
+        ctk_store_remember_blobs(store, key, (ctk_blobs){&blob, 1, 0});
+        return true;
+    }
+    if (ctk_is_outage(address, err))
+        ctk_store_remember_outage(store, address);
+    return false;
+}
 
 static const cJSON *rules_of(ctk_arena *arena, const char *name)
 {
     return ctk_json_get(ctk_data(arena, "host-programs"), name);
 }
 
-/* All but the name. A later OS stands in for one whose build of the program is too old. */
+/* A later OS stands in for one whose build of the program is too old, or that a lockfile names and
+ * this release lacks. */
 static ctk_host_package package_for(ctk_arena *arena, const cJSON *rules, const ctk_target *target,
                                     const char *host)
 {
-    const char *system = target->os ? target->os : "none";
-    ctk_os os = {0};
-    ctk_error unused;
-    ctk_os_load(arena, ctk_json_string_or(ctk_json_get(rules, "instead_of"), system, system), &os,
-                &unused);
-    return (ctk_host_package){.architecture = ctk_debian_architecture(host),
-                              .repositories = os.repositories};
+    const char *os =
+        ctk_strings_have(ctk_data_names(arena, "os"), target->os) ? target->os : "none";
+    return (ctk_host_package){NULL, ctk_debian_architecture(host),
+                              ctk_json_string_or(ctk_json_get(rules, "instead_of"), os, os)};
 }
 
 /* Each program answers "NAME VERSION". */
@@ -134,10 +194,8 @@ void ctk_host_program_add_blobs(ctk_catalog *catalog, const char *name, const ct
         package.name = each->valuestring;
         ctk_blob blob;
         ctk_error err;
-        const bool found = ctk_host_package_find(catalog, &package, &blob, &err);
-        if (!found || !ctk_store_has(catalog->store, &blob)) {
-            ctk_note("the mirror will lack %s, for hosts that have none (%s)", name,
-                     found ? "the source lacks one of its files" : err.cause);
+        if (!ctk_host_package_for_mirror(catalog, &package, &blob, &err)) {
+            ctk_note("the mirror will lack %s, for hosts that have none (%s)", name, err.cause);
             blobs->count = before;
             return;
         }

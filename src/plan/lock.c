@@ -4,7 +4,6 @@
 #include "ctk/base/map.h"
 #include "ctk/base/path.h"
 #include "ctk/catalog/shell_rules.h"
-#include "ctk/plan/plan.h"
 
 const char *ctk_target_prefix_of(const ctk_target *target, const char *path)
 {
@@ -131,11 +130,19 @@ ctk_lock ctk_lock_of_target(ctk_arena *arena, const ctk_lock *lock, const ctk_ta
     return single;
 }
 
-bool ctk_archive_layout(ctk_arena *arena, const ctk_target *target, const ctk_archive *archive,
-                        const ctk_layout **layout, ctk_error *err)
+const ctk_target *ctk_lock_target(const ctk_lock *lock, const char *directory, const char *name)
 {
-    const ctk_layout_values values = {
-        archive->name, target->target_dir,  target->triplet,  target->host_triplet,
-        target->cuda,  target->keep_static, target->prefixes, archive->omit_private};
-    return ctk_layout_load(arena, archive->layout, &values, layout, err);
+    CTK_EACH (target, lock->targets)
+        if (ctk_equal(target->directory, directory) ||
+            (!(target->directory && directory) && ctk_equal(target->name, name)))
+            return target;
+    return NULL;
+}
+
+const ctk_archive *ctk_archive_named(ctk_archives archives, const char *name, const char *layout)
+{
+    CTK_EACH (archive, archives)
+        if (ctk_equal(archive->name, name) && (!layout || ctk_equal(archive->layout, layout)))
+            return archive;
+    return NULL;
 }

@@ -1,13 +1,6 @@
 /* How two locks differ, in words. */
 #include "ctk/plan/lock.h"
 
-static const char *describe(ctk_arena *arena, const ctk_archive *archive)
-{
-    return ctk_format(arena, "%s %s (%s, SHA-256 %.12s)", archive->name,
-                      archive->version ? archive->version : archive->path, archive->role,
-                      archive->sha256.hex);
-}
-
 static const char *identity(ctk_arena *arena, const ctk_archive *archive)
 {
     return ctk_format(arena, "%s %s %s %s %s %s %ju", archive->name, archive->role, archive->source,
@@ -23,7 +16,10 @@ static void add_lacking(ctk_arena *arena, const char *what, ctk_archives these, 
         ctk_map_put(arena, &present, identity(arena, archive), archive);
     CTK_EACH (archive, these)
         if (!ctk_map_get(&present, identity(arena, archive)))
-            CTK_PUSH(arena, *lines, ctk_format(arena, "%s %s", what, describe(arena, archive)));
+            CTK_PUSH(arena, *lines,
+                     ctk_format(arena, "%s %s %s (%s, SHA-256 %.12s)", what, archive->name,
+                                archive->version ? archive->version : archive->path, archive->role,
+                                archive->sha256.hex));
 }
 
 static const char *one_line(ctk_arena *arena, const cJSON *value)
@@ -55,22 +51,14 @@ static void add_settings(ctk_arena *arena, const cJSON *locked, const cJSON *wan
         CTK_PUSH(arena, *lines, "the lock has \"prefixes\", and now there are none");
 }
 
-static const ctk_target *target_in(const ctk_lock *lock, const char *directory)
-{
-    CTK_EACH (target, lock->targets)
-        if (ctk_equal(target->directory, directory))
-            return target;
-    return NULL;
-}
-
 ctk_strings ctk_lock_differences(ctk_arena *arena, const ctk_lock *locked, const ctk_lock *wanted)
 {
     ctk_strings lines = {0};
     CTK_EACH (old, locked->targets)
-        if (!target_in(wanted, old->directory))
+        if (!ctk_lock_target(wanted, old->directory, NULL))
             CTK_PUSH(arena, lines, ctk_format(arena, "only the lock has the tree %s", old->name));
     CTK_EACH (target, wanted->targets) {
-        const ctk_target *old = target_in(locked, target->directory);
+        const ctk_target *old = ctk_lock_target(locked, target->directory, NULL);
         if (!old) {
             CTK_PUSH(arena, lines, ctk_format(arena, "the lock lacks the tree %s", target->name));
             continue;

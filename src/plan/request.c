@@ -93,21 +93,18 @@ bool ctk_request_specs(ctk_arena *arena, const ctk_request *request, ctk_tree_sp
                        ctk_error *err)
 {
     const char *host;
-    ctk_strings profiles = request->profiles;
     ctk_strings targets = ctk_request_items(arena, request->targets, ",");
     *specs = (ctk_tree_specs){0};
     if (!ctk_host_name(arena, request->host, &host, err))
         return false;
     if (request->targets.count && !targets.count)
         return ctk_fail(err, CTK_USAGE, "--target is empty: give aarch64, sbsa or x86_64");
-    CTK_EACH (typed, profiles)
+    CTK_EACH (typed, request->profiles)
         if (!add_spec(arena, *typed, ctk_profile_name_of(arena, *typed), specs, err))
             return false;
-    if (request->project)
-        CTK_PUSH(arena, *specs, {.profile = *request->project});
-    else if (!add_targets(arena,
-                          targets.count || profiles.count ? targets : CTK_ARGV(arena, "aarch64"),
-                          specs, err))
+    CTK_APPEND(arena, *specs, request->boards);
+    if (!add_targets(arena, targets.count || specs->count ? targets : CTK_ARGV(arena, "aarch64"),
+                     specs, err))
         return false;
     CTK_EACH (spec, *specs) {
         spec->host = host;

@@ -47,14 +47,6 @@ static bool plan_target_packages(ctk_planner *p, const ctk_shell_rules *rules, c
     return true;
 }
 
-static const ctk_archive *planned(const ctk_planner *p, const char *name, const char *layout)
-{
-    CTK_EACH (archive, p->target.archives)
-        if (ctk_equal(archive->name, name) && ctk_equal(archive->layout, layout))
-            return archive;
-    return NULL;
-}
-
 /* `check` and `bundle` look in the sysroot for what the shell's compilers link. A sysroot that is a
  * board's own files stays as it is. */
 static void add_runtimes_to_sysroot(ctk_planner *p, const ctk_shell_rules *rules)
@@ -62,8 +54,9 @@ static void add_runtimes_to_sysroot(ctk_planner *p, const ctk_shell_rules *rules
     for (size_t i = 0, count = p->target.archives.count; i < count; i++) {
         ctk_archive archive = p->target.archives.items[i];
         if (!ctk_strings_match(rules->compiler_runtimes, archive.name) ||
-            !ctk_equal(archive.layout, CTK_ROOT_LAYOUT) || planned(p, archive.name, "sysroot") ||
-            !planned(p, "libc6", "sysroot"))
+            !ctk_equal(archive.layout, CTK_ROOT_LAYOUT) ||
+            ctk_archive_named(p->target.archives, archive.name, "sysroot") ||
+            !ctk_archive_named(p->target.archives, "libc6", "sysroot"))
             continue;
         archive.layout = "sysroot";
         CTK_PUSH(p->arena, p->target.archives, archive);
@@ -75,7 +68,8 @@ static bool add_rest_of_sysroot(ctk_planner *p, ctk_error *err)
 {
     for (size_t i = 0, count = p->target.archives.count; i < count; i++) {
         ctk_archive archive = p->target.archives.items[i];
-        if (!ctk_equal(archive.layout, "sysroot") || planned(p, archive.name, CTK_ROOT_LAYOUT))
+        if (!ctk_equal(archive.layout, "sysroot") ||
+            ctk_archive_named(p->target.archives, archive.name, CTK_ROOT_LAYOUT))
             continue;
         /* Of what is no package, only the system's directories are taken. */
         archive.layout = ctk_is_package_file(archive.path) ? CTK_ROOT_LAYOUT : "shell-package";
@@ -104,7 +98,7 @@ static bool plan_host_packages(ctk_planner *p, const ctk_shell_rules *rules, ctk
         return false;
     CTK_EACH (choice, resolution.choices) {
         const char *name = (*choice)->package->name;
-        const ctk_archive *twin = planned(p, name, CTK_ROOT_LAYOUT);
+        const ctk_archive *twin = ctk_archive_named(p->target.archives, name, CTK_ROOT_LAYOUT);
         const ctk_archive use = {.role = "host",
                                  .layout = ctk_equal(name, rules->qemu) ? "shell-host-qemu"
                                                                         : "shell-host",

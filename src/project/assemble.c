@@ -41,7 +41,7 @@ static ctk_lock trees_of(const ctk_task *task)
     if (!task->project)
         return task->lock;
     CTK_EACH (board, task->project->boards) {
-        ctk_target target = *ctk_project_target_in(&task->lock, board->directory, NULL);
+        ctk_target target = *ctk_lock_target(&task->lock, board->directory, NULL);
         target.directory = path_for(task, board);
         if (target.directory)
             CTK_PUSH(task->arena, trees.targets, target);
@@ -110,7 +110,7 @@ static bool make_trees(ctk_task *task, ctk_made_trees *made, ctk_error *err)
 {
     const bool force = task->options.force;
     const char *output = output_of(task);
-    const char *key = task->project ? NULL : ctk_task_key(task);
+    const char *key = ctk_task_key(task);
     if (key && !force && !task->options.refresh && ctk_task_is_up_to_date(task, key, output, made))
         return true;
     if (!check_destinations(task, err) || !ctk_task_plan(task, err))
@@ -123,13 +123,12 @@ static bool make_trees(ctk_task *task, ctk_made_trees *made, ctk_error *err)
         if (!task->locked.targets.count || task->overridden)
             warn_of_dropped(target, path);
     }
-    ctk_project_update update = {0};
-    if (!ctk_project_prepare(task, &update, err) ||
-        !ctk_assemble(task->arena, task->catalog.store, &trees, output, force, made, err) ||
-        !ctk_project_publish(task, &update, *made, err))
+    if (task->project)
+        return ctk_project_update(task, &trees, made, err);
+    if (!ctk_assemble(task->arena, task->catalog.store, &trees, output, force, made, err))
         return false;
     if (key && !task->incomplete)
-        ctk_task_remember(task, key);
+        ctk_store_remember(task->catalog.store, key, ctk_lock_text(task->arena, &task->lock));
     return true;
 }
 

@@ -1,7 +1,6 @@
 /* A project's boards, and the checksums of what the project file requests for each. */
 #include "ctk/base/fs.h"
 #include "ctk/base/names.h"
-#include "ctk/base/user_text.h"
 #include "steps.h"
 
 /* Layout and the order of keys and of listed parts do not count. */
@@ -34,8 +33,8 @@ static void describe(ctk_arena *arena, const cJSON *document, ctk_buffer *reques
 /* Each board counts as a project file that extends only PARENT, so that other boards come and go
  * without moving its versions. Built-in profiles are left out, so that a new release of the tool
  * does not outdate a lockfile. */
-static bool describe_board(ctk_arena *arena, const ctk_project *project, const char *parent,
-                           ctk_project_board *board, ctk_buffer *request, ctk_error *err)
+static void describe_board(ctk_arena *arena, const ctk_project *project, const char *parent,
+                           ctk_project_board *board, ctk_buffer *request)
 {
     ctk_buffer base = {.arena = arena};
     cJSON *document = ctk_profile_tree_keys(arena, project->document);
@@ -43,16 +42,10 @@ static bool describe_board(ctk_arena *arena, const ctk_project *project, const c
     cJSON_DeleteItemFromObjectCaseSensitive(document, "extends");
     ctk_json_add_string(document, "extends", parent);
     describe(arena, document, request, &base);
-    for (size_t i = 1; i < board->profile.files.count; i++) {
-        const char *file = board->profile.files.items[i];
-        ctk_bytes text;
-        if (!ctk_read_user_text(arena, file, CTK_MAX_PROJECT_FILE_SIZE, &text, err) ||
-            !ctk_profile_parse(arena, text, file, &document, err))
-            return false;
-        describe(arena, ctk_profile_tree_keys(arena, document), request, &base);
-    }
+    for (size_t i = 1; i < board->profile.documents.count; i++)
+        describe(arena, ctk_profile_tree_keys(arena, board->profile.documents.items[i]), request,
+                 &base);
     board->base = ctk_copy(arena, ctk_hash_bytes(ctk_buffer_bytes(&base)).hex);
-    return true;
 }
 
 static const char *file_of(ctk_arena *arena, const ctk_project_board *board)
@@ -96,8 +89,7 @@ static bool add_board(ctk_arena *arena, ctk_project *project, const char *parent
                  ctk_json_line_of(project->text, "boards"), board.name);
         return ctk_remedy(err, "rename a profile file: a board has the name of its file");
     }
-    if (!describe_board(arena, project, parent, &board, request, err))
-        return false;
+    describe_board(arena, project, parent, &board, request);
     CTK_PUSH(arena, project->boards, board);
     return true;
 }

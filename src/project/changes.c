@@ -65,12 +65,12 @@ ctk_changes ctk_project_changes(ctk_arena *arena, const ctk_lock *before, const 
     ctk_changes changes = {0};
     const ctk_archives none = {0};
     CTK_EACH (target, after->targets) {
-        const ctk_target *old = ctk_project_target_in(before, target->directory, target->name);
+        const ctk_target *old = ctk_lock_target(before, target->directory, target->name);
         add_changes(arena, target->directory, old ? old->archives : none, target->archives,
                     &changes);
     }
     CTK_EACH (old, before->targets)
-        if (!ctk_project_target_in(after, old->directory, old->name))
+        if (!ctk_lock_target(after, old->directory, old->name))
             add_changes(arena, old->directory ? old->directory : old->name, old->archives, none,
                         &changes);
     return changes;

@@ -37,36 +37,19 @@ const char *ctk_project_lock_text(ctk_arena *arena, const ctk_project *project,
     return ctk_lock_text(arena, &portable);
 }
 
-static bool has_use(const ctk_target *target, const ctk_archive *use)
-{
-    CTK_EACH (archive, target->archives)
-        if (ctk_equal(archive->name, use->name) && ctk_equal(archive->layout, use->layout))
-            return true;
-    return false;
-}
-
-const ctk_target *ctk_project_target_in(const ctk_lock *lock, const char *directory,
-                                        const char *name)
-{
-    CTK_EACH (target, lock->targets)
-        if (ctk_equal(target->directory, directory) ||
-            (!(target->directory && directory) && ctk_equal(target->name, name)))
-            return target;
-    return NULL;
-}
-
 /* The host decides which of the shell's programs are the target's own builds. */
 static ctk_lock shared_part(ctk_arena *arena, const ctk_lock *lock, const ctk_lock *other_lock)
 {
     ctk_lock part = {0};
     CTK_EACH (target, lock->targets) {
-        const ctk_target *other = ctk_project_target_in(other_lock, target->directory, NULL);
+        const ctk_target *other = ctk_lock_target(other_lock, target->directory, NULL);
         ctk_target shared = *target;
         shared.host = "any";
         shared.archives = (ctk_archives){0};
         CTK_EACH (archive, target->archives)
             if (other && ctk_equal(archive->role, "target") &&
-                (!ctk_equal(archive->component, CTK_SHELL_COMPONENT) || has_use(other, archive)))
+                (!ctk_equal(archive->component, CTK_SHELL_COMPONENT) ||
+                 ctk_archive_named(other->archives, archive->name, archive->layout)))
                 CTK_PUSH(arena, shared.archives, *archive);
         CTK_PUSH(arena, part.targets, shared);
     }
@@ -94,7 +77,7 @@ bool ctk_project_is_up_to_date(const ctk_project *project, const ctk_project_boa
         !ctk_lock_load(&arena, ctk_path_join(&arena, board->tree, CTK_LOCK_FILE), &made,
                        &unreadable))
         return false;
-    const ctk_target *target = ctk_project_target_in(&locked, board->directory, NULL);
+    const ctk_target *target = ctk_lock_target(&locked, board->directory, NULL);
     if (!target)
         return false;
     const ctk_lock own = ctk_lock_of_target(&arena, &locked, target);

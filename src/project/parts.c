@@ -48,8 +48,8 @@ static const char **find_item(const editor *e, ctk_strings items, int list, cons
 
 static bool take_out(editor *e, int list, const char *item)
 {
-    ctk_strings kept = {0};
     const size_t before = e->lists[list].count;
+    ctk_strings kept = {0};
     CTK_EACH (other, e->lists[list])
         if (!ctk_equal(name_of(e, list, *other), name_of(e, list, item)))
             CTK_PUSH(e->arena, kept, *other);
@@ -78,16 +78,29 @@ static void add_item(editor *e, int list, const char *item)
     CTK_PUSH(e->arena, e->done, item);
 }
 
+/* Why the lock has that component or package; NULL if it does not. */
+static const char *reason_for(const editor *e, const ctk_lock *lock, const char *item)
+{
+    const char *component = name_of(e, WITH, item);
+    const char *package = name_of(e, PACKAGES, item);
+    CTK_EACH (target, lock->targets)
+        CTK_EACH (archive, target->archives)
+            if (archive->why &&
+                (ctk_equal(archive->component, component) || ctk_equal(archive->name, package)))
+                return archive->why;
+    return NULL;
+}
+
 /* Says where a part comes from that the file does not list. */
 static bool fail_not_listed(const editor *e, int list, const char *item, ctk_error *err)
 {
-    const char *name = name_of(e, list, item);
     ctk_strings listed = {0};
     ctk_lock lock;
     for (int i = 0; i < LIST_COUNT; i++)
         ctk_strings_add_each_once(e->arena, &listed, e->lists[i]);
-    if (!ctk_project_read_lock(e->arena, &e->project, &lock, err))
-        lock = (ctk_lock){0};
+    const char *why = ctk_project_read_lock(e->arena, &e->project, &lock, err)
+                          ? reason_for(e, &lock, item)
+                          : NULL;
     ctk_fail(err, CTK_USAGE, "%s does not list the %s '%s'", e->project.file,
              list == PACKAGES ? "package" : "component", item);
     CTK_EACH (board, e->project.boards) {
@@ -99,11 +112,8 @@ static bool fail_not_listed(const editor *e, int list, const char *item, ctk_err
                               profile->files.count > 1 ? ctk_path_name(profile->files.items[1])
                                                        : board->name);
     }
-    CTK_EACH (target, lock.targets)
-        CTK_EACH (archive, target->archives)
-            if (archive->why &&
-                ctk_equal(list == PACKAGES ? archive->name : archive->component, name))
-                return ctk_remedy(err, "the tree has it for this reason: %s", archive->why);
+    if (why)
+        return ctk_remedy(err, "the tree has it for this reason: %s", why);
     const ctk_strings near = ctk_near_names(e->arena, item, listed);
     if (near.count && !ctk_equal(near.items[0], item))
         return ctk_remedy(err, "did you mean %s?", ctk_join(e->arena, near, " or "));
@@ -174,20 +184,6 @@ static ctk_bytes edited_text(const editor *e)
     return text;
 }
 
-static void mention_still_needed(const editor *e, const ctk_lock *lock)
-{
-    CTK_EACH (item, e->done) {
-        const char *why = NULL;
-        CTK_EACH (target, lock->targets)
-            CTK_EACH (archive, target->archives)
-                if (!why && (ctk_equal(archive->component, name_of(e, WITH, *item)) ||
-                             ctk_equal(archive->name, name_of(e, PACKAGES, *item))))
-                    why = archive->why;
-        if (why)
-            ctk_note("%s stays in the tree: %s", *item, why);
-    }
-}
-
 /* An unknown package may be a component, or a misspelt one. */
 static bool suggest_component(const editor *e, ctk_error *err)
 {
@@ -219,7 +215,10 @@ bool ctk_task_edit_parts(ctk_arena *arena, ctk_task_options options, const char 
                        ctk_join(arena, e.done, ", "), adding ? "to" : "from", edited->file);
     if (!ctk_task_make_trees(task, made, err))
         return suggest_component(&e, err);
-    if (!adding)
-        mention_still_needed(&e, &task->lock);
+    CTK_EACH (item, e.done) {
+        const char *why = adding ? NULL : reason_for(&e, &task->lock, *item);
+        if (why)
+            ctk_note("%s stays in the tree: %s", *item, why);
+    }
     return true;
 }

@@ -128,7 +128,7 @@ bool ctk_project_open(ctk_arena *arena, const char *directory, ctk_project *proj
 {
     ctk_bytes text;
     if (ctk_read_user_text(arena, from_here(arena, directory, CTK_PROJECT_FILE),
-                           CTK_MAX_PROJECT_FILE_SIZE, &text, err))
+                           CTK_MAX_PROFILE_SIZE, &text, err))
         return ctk_project_parse(arena, directory, text, project, err);
     err->status = CTK_USAGE;
     return false;
@@ -154,24 +154,4 @@ bool ctk_project_acquire(ctk_arena *arena, const char *directory, ctk_error *err
             return false;
     }
     return true;
-}
-
-static bool is_local(const char *location)
-{
-    return location && !ctk_starts_with(location, "http://") &&
-           !ctk_starts_with(location, "https://");
-}
-
-bool ctk_project_has_local_files(const ctk_project *project)
-{
-    bool found = false;
-    CTK_EACH (board, project->boards) {
-        const ctk_profile *profile = &board->profile;
-        found |= is_local(profile->manifest) || is_local(profile->rootfs);
-        CTK_EACH (archive, profile->archives)
-            found |= is_local(archive->file) && !archive->sha256.hex[0];
-        CTK_EACH (package, profile->packages)
-            found |= ctk_is_package_file(*package) && is_local(*package);
-    }
-    return found;
 }

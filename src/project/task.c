@@ -36,26 +36,15 @@ static bool use_lock(ctk_task *task, ctk_error *err)
                                    err);
 }
 
-static bool add_board_specs(ctk_task *task, ctk_error *err)
-{
-    ctk_request request = task->options.request;
-    CTK_EACH (board, task->project->boards) {
-        ctk_tree_specs one;
-        request.project = &board->profile;
-        if (!ctk_request_specs(task->arena, &request, &one, err))
-            return false;
-        one.items->directory = board->directory;
-        CTK_PUSH(task->arena, task->specs, *one.items);
-    }
-    return true;
-}
-
 static bool open_specs(ctk_task *task, ctk_error *err)
 {
+    ctk_request request = task->options.request;
+    if (task->project)
+        CTK_EACH (board, task->project->boards)
+            CTK_PUSH(task->arena, request.boards,
+                     {.directory = board->directory, .profile = board->profile});
     /* Before any source is read: a misspelt --mirror must not send requests to the default. */
-    return (task->project
-                ? add_board_specs(task, err)
-                : ctk_request_specs(task->arena, &task->options.request, &task->specs, err)) &&
+    return ctk_request_specs(task->arena, &request, &task->specs, err) &&
            ctk_store_check_mirrors(task->catalog.store,
                                    ctk_tree_specs_sources(&task->catalog, task->specs), err);
 }
@@ -114,29 +103,6 @@ bool ctk_task_open(ctk_arena *arena, ctk_task_options options, ctk_task *task, c
     return ctk_project_open(arena, directory, project, err) && open_specs(task, err);
 }
 
-void ctk_task_remember_local_files(const ctk_task *task)
-{
-    const char *key = ctk_project_has_local_files(task->project)
-                          ? ctk_tree_specs_fingerprint(task->arena, task->specs)
-                          : NULL;
-    if (key)
-        ctk_store_remember(task->catalog.store, key, ctk_lock_checksum(task->arena, &task->lock));
-}
-
-static bool local_files_are_unchanged(const ctk_task *task)
-{
-    if (!ctk_project_has_local_files(task->project))
-        return true;
-    const char *key = ctk_tree_specs_fingerprint(task->arena, task->specs);
-    return key && ctk_equal(ctk_store_recall(task->catalog.store, key),
-                            ctk_lock_checksum(task->arena, &task->locked));
-}
-
-bool ctk_task_has_locked_host(const ctk_task *task)
-{
-    return ctk_equal(task->locked.targets.items->host, task->specs.items->host);
-}
-
 /* Sets IS_CURRENT if the project's lockfile answers the request; otherwise has the plan keep its
  * versions. */
 static bool consult_lockfile(ctk_task *task, bool *is_current, ctk_error *err)
@@ -150,11 +116,11 @@ static bool consult_lockfile(ctk_task *task, bool *is_current, ctk_error *err)
     if (task->options.refresh || !locked->targets.count)
         return true;
     *is_current = !task->overridden && ctk_equal(locked->request, project->request) &&
-                  ctk_task_has_locked_host(task) && local_files_are_unchanged(task);
+                  ctk_equal(locked->targets.items->host, task->specs.items->host) &&
+                  ctk_task_local_files_are_locked(task);
     for (size_t i = 0; i < task->specs.count; i++) {
         const ctk_project_board *board = &project->boards.items[i];
-        const ctk_target *target =
-            ctk_project_target_in(locked, board->directory, board->profile.name);
+        const ctk_target *target = ctk_lock_target(locked, board->directory, board->profile.name);
         *is_current &= target && ctk_equal(target->directory, board->directory);
         if (!locked->request_base || strstr(locked->request_base, board->base))
             task->specs.items[i].held = target;
@@ -196,10 +162,9 @@ bool ctk_task_plan(ctk_task *task, ctk_error *err)
     if (task->options.lock_file)
         return true;
     bool planned;
-    do {
-        task->incomplete = false;
+    do
         planned = plan_once(task, err);
-    } while (ctk_store_should_reread(task->catalog.store));
+    while (ctk_store_should_reread(task->catalog.store));
     if (planned)
         ctk_store_commit(task->catalog.store);
     return planned;

@@ -1,35 +1,69 @@
-/* The cache records which lockfiles a request gave, so that repeating it needs no download. */
-#include "ctk/base/stage.h"
-#include "ctk/tree/record.h"
+/* The cache records which lock a request gave, so that repeating it asks nothing of any source. */
+#include "ctk/base/fs.h"
 #include "steps.h"
 
 #include <stdlib.h>
 
+/* A hash of the merged profiles, the state of their local files, and MORE. NULL where that cannot
+ * be told cheaply, as for a directory. */
+static const char *fingerprint(const ctk_task *task, const char *more)
+{
+    ctk_arena *arena = task->arena;
+    ctk_buffer text = {.arena = arena};
+    ctk_buffer_text(&text, more);
+    CTK_EACH (spec, task->specs) {
+        cJSON *request = ctk_profile_tree_keys(arena, spec->profile.data);
+        ctk_json_add_string(request, "directory", spec->directory);
+        ctk_json_add_string(request, "host", spec->host);
+        ctk_json_add_string(request, "base_cuda", spec->profile.base_cuda);
+        cJSON_AddBoolToObject(request, "gpus_asked", spec->gpus_asked);
+        ctk_buffer_text(&text, ctk_json_text(arena, request));
+        const ctk_strings files = ctk_profile_local_files(arena, &spec->profile);
+        CTK_EACH (file, files) {
+            struct stat status;
+            if (stat(*file, &status) != 0 || !S_ISREG(status.st_mode))
+                return NULL;
+            ctk_buffer_format(&text, "%s %ju %jd %jd\n", ctk_absolute_path(arena, *file),
+                              (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                              (intmax_t)ctk_changed_ns(&status));
+        }
+    }
+    return ctk_copy(arena, ctk_hash_bytes(ctk_buffer_bytes(&text)).hex);
+}
+
+static bool has_local_files(const ctk_task *task)
+{
+    CTK_EACH (spec, task->specs)
+        if (ctk_profile_local_files(task->arena, &spec->profile).count)
+            return true;
+    return false;
+}
+
+void ctk_task_remember_local_files(const ctk_task *task)
+{
+    const char *key = has_local_files(task) ? fingerprint(task, "") : NULL;
+    if (key)
+        ctk_store_remember(task->catalog.store, key, ctk_lock_checksum(task->arena, &task->lock));
+}
+
+bool ctk_task_local_files_are_locked(const ctk_task *task)
+{
+    if (!has_local_files(task))
+        return true;
+    const char *key = fingerprint(task, "");
+    return key && ctk_equal(ctk_store_recall(task->catalog.store, key),
+                            ctk_lock_checksum(task->arena, &task->locked));
+}
+
 const char *ctk_task_key(const ctk_task *task)
 {
     ctk_arena *arena = task->arena;
-    const char *specs =
-        task->options.lock_file ? NULL : ctk_tree_specs_fingerprint(arena, task->specs);
     const char *from_environment = getenv("CTK_SYSROOT_MIRROR");
-    if (!specs)
+    if (task->project || task->options.lock_file)
         return NULL;
-    ctk_digest digest =
-        ctk_hash_bytes(ctk_bytes_of(ctk_format(arena, "%s\n%s\n%s\n%s", ctk_tool_identity(arena),
-                                               ctk_join(arena, task->options.store.mirrors, "\n"),
-                                               from_environment ? from_environment : "", specs)));
-    return ctk_copy(arena, digest.hex);
-}
-
-void ctk_task_remember(const ctk_task *task, const char *key)
-{
-    ctk_arena *arena = task->arena;
-    ctk_buffer note = {.arena = arena};
-    CTK_EACH (target, task->lock.targets) {
-        const ctk_lock own = ctk_lock_of_target(arena, &task->lock, target);
-        ctk_digest digest = ctk_hash_bytes(ctk_bytes_of(ctk_lock_text(arena, &own)));
-        ctk_buffer_format(&note, "%s %s\n", digest.hex, target->directory ? target->directory : "");
-    }
-    ctk_store_remember(task->catalog.store, key, ctk_buffer_string(&note));
+    return fingerprint(task, ctk_format(arena, "%s\n%s\n%s\n", ctk_tool_identity(arena),
+                                        ctk_join(arena, task->options.store.mirrors, "\n"),
+                                        from_environment ? from_environment : ""));
 }
 
 bool ctk_task_is_up_to_date(ctk_task *task, const char *key, const char *output,
@@ -37,28 +71,23 @@ bool ctk_task_is_up_to_date(ctk_task *task, const char *key, const char *output,
 {
     ctk_arena *arena = task->arena;
     const char *note = ctk_store_recall(task->catalog.store, key);
+    ctk_lock lock;
+    ctk_error unreadable;
+    if (!note || !ctk_lock_parse(arena, ctk_bytes_of(note), "a note", &lock, &unreadable))
+        return false;
     ctk_made_trees found = {0};
-    CTK_EACH (spec, task->specs) {
-        const char *path = ctk_tree_destination(arena, output, spec->directory);
+    CTK_EACH (target, lock.targets) {
+        const char *path = ctk_tree_destination(arena, output, target->directory);
+        const ctk_lock own = ctk_lock_of_target(arena, &lock, target);
         ctk_made_tree tree;
         ctk_bytes text;
-        ctk_lock lock;
-        ctk_error unreadable;
-        if (!note || ctk_stage_exists(path) || !ctk_tree_is_intact(arena, path, &text, &tree) ||
-            !ctk_lock_parse(arena, text, path, &lock, &unreadable))
+        if (ctk_stage_exists(path) || !ctk_tree_is_intact(arena, path, &text, &tree) ||
+            !ctk_equal(text.data, ctk_lock_text(arena, &own)))
             return false;
-        ctk_digest digest = ctk_hash_bytes(text);
-        if (!ctk_strings_have(
-                ctk_split(arena, note, "\n"),
-                ctk_format(arena, "%s %s", digest.hex, spec->directory ? spec->directory : "")))
-            return false;
-        lock.targets.items->directory = spec->directory;
-        tree.target = lock.targets.items;
+        tree.target = target;
         CTK_PUSH(arena, found, tree);
     }
-    CTK_EACH (tree, found)
-        CTK_PUSH(arena, task->lock.targets, *tree->target);
-    ctk_lock_sort(&task->lock);
+    task->lock = lock;
     *made = found;
     return true;
 }

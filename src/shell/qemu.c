@@ -7,8 +7,7 @@
 #include "ctk/base/process.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/data.h"
-#include "ctk/catalog/host_packages.h"
-#include "ctk/catalog/profile.h"
+#include "ctk/plan/host_programs.h"
 #include "ctk/store/cache_prune.h"
 
 #define PROGRAM "usr/bin/qemu-aarch64-static"
@@ -58,12 +57,9 @@ bool ctk_qemu_is_recent(ctk_qemu qemu)
 }
 
 /* Only an x86_64 machine emulates Arm. */
-static ctk_host_package fetched_package(ctk_arena *arena, const char *system)
+static ctk_host_package fetched_package(const char *system)
 {
-    ctk_os os = {0};
-    ctk_error unused;
-    ctk_os_load(arena, system, &os, &unused);
-    return (ctk_host_package){"qemu-user-static", "amd64", os.repositories, {0}};
+    return (ctk_host_package){"qemu-user-static", "amd64", system};
 }
 
 static bool is_program(const char *path, const void *context)
@@ -86,7 +82,7 @@ static const char *fetch_program(ctk_arena *arena, const char *system,
     if (!ctk_store_open(&scratch, &options, &store, err))
         return NULL;
     ctk_catalog catalog = ctk_catalog_open(&scratch, store);
-    const ctk_host_package package = fetched_package(arena, system);
+    const ctk_host_package package = fetched_package(system);
     const ctk_filter filter = {.wants = is_program, .context = PROGRAM, .key = PROGRAM};
     if (!ctk_host_package_fetch(&catalog, &package, &filter, &members, err)) {
         if (read_only)
@@ -147,17 +143,14 @@ void ctk_qemu_add_blob(ctk_catalog *catalog, const ctk_target *target, ctk_blobs
     const cJSON *rules = ctk_data(arena, "shell");
     CTK_DATA_EACH (candidate, rules, "fetched_qemu") {
         const char *system = ctk_json_string(candidate, "os");
-        const ctk_host_package package = fetched_package(arena, system);
+        const ctk_host_package package = fetched_package(system);
         ctk_blob blob;
         ctk_error err;
-        const bool found = ctk_host_package_find(catalog, &package, &blob, &err);
-        if (found && ctk_store_has(catalog->store, &blob)) {
+        if (ctk_host_package_for_mirror(catalog, &package, &blob, &err)) {
             CTK_PUSH(arena, *blobs, blob);
             return;
         }
-        CTK_PUSH(
-            arena, reasons,
-            ctk_format(arena, "%s: %s", system, found ? "the source lacks its file" : err.cause));
+        CTK_PUSH(arena, reasons, ctk_format(arena, "%s: %s", system, err.cause));
     }
     ctk_note("the mirror will lack a QEMU to replace one older than %s (%s)", CTK_QEMU_MINIMUM,
              ctk_join(arena, reasons, "; "));

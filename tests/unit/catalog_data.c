@@ -1,10 +1,11 @@
 /* The built-in data agrees with itself, and the layouts place what they should. */
+#include "ctk/base/embedded.h"
 #include "ctk/base/path.h"
 #include "ctk/catalog/components.h"
 #include "ctk/catalog/data.h"
-#include "ctk/catalog/layout.h"
 #include "ctk/catalog/profile.h"
 #include "ctk/catalog/releases.h"
+#include "ctk/plan/layout.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -79,11 +80,14 @@ static void gpus_are_read_however_they_are_typed(void **state)
 
 static const ctk_layout *layout_named(ctk_arena *arena, const char *name)
 {
-    const ctk_layout_values values = {
-        "NAME", "T", "aarch64-linux-gnu", "x86_64-linux-gnu", "12.4", false, {0}, false};
+    const ctk_target target = {.target_dir = "T",
+                               .triplet = "aarch64-linux-gnu",
+                               .host_triplet = "x86_64-linux-gnu",
+                               .cuda = "12.4"};
+    const ctk_archive archive = {.name = "NAME", .layout = name};
     const ctk_layout *layout = NULL;
     ctk_error err;
-    assert_true(ctk_layout_load(arena, name, &values, &layout, &err));
+    assert_true(ctk_archive_layout(arena, &target, &archive, &layout, &err));
     return layout;
 }
 
@@ -126,9 +130,23 @@ static void a_root_is_entered_only_where_something_may_be_wanted(void **state)
     assert_false(filter->wants("usr/local/cuda-12.6/", filter->context));
 }
 
+static void every_file_is_json(void **state)
+{
+    (void)state;
+    for (const ctk_embedded_file *file = ctk_embedded_files; file->path; file++) {
+        CTK_SCOPED_ARENA(arena);
+        cJSON *document;
+        ctk_error err;
+        if (ctk_glob("profiles/*.json", file->path) &&
+            !ctk_json_parse(&arena, file->content, file->path, CTK_FAILED, &document, &err))
+            fail_msg("%s", err.cause);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_file_is_json),
         cmocka_unit_test(every_profile_names_what_exists),
         cmocka_unit_test(every_component_answers_to_its_name_and_has_known_needs),
         cmocka_unit_test(gpus_are_read_however_they_are_typed),

@@ -3,7 +3,7 @@
 #ifndef CTK_ACCEL_TABLE_H
 #define CTK_ACCEL_TABLE_H
 
-#include "ctk/catalog/host_builds.h"
+#include "ctk/plan/host_builds.h"
 #include "ctk/tree/record.h"
 #include "ctk/tree/tree.h"
 

@@ -6,7 +6,8 @@
 #include "ctk/catalog/system.h"
 
 enum {
-    CTK_PROFILE_FORMAT = 1
+    CTK_PROFILE_FORMAT = 1,
+    CTK_MAX_PROFILE_SIZE = 1000 * 1000
 };
 
 /* The board's driver. All zero where the profile names none. */
@@ -39,8 +40,10 @@ typedef struct {
 /* A profile with all that it extends merged in. What it does not say is NULL or empty. */
 typedef struct {
     const char *name;
-    const char *file;  /* NULL for a built-in one */
-    ctk_strings files; /* that file, and those that it extends */
+    const char *file;                    /* NULL for a built-in one */
+    ctk_strings files;                   /* that file, and those that it extends */
+    CTK_VECTOR(const cJSON *) documents; /* what each of them says by itself */
+    ctk_bytes text;                      /* the first one's */
     const char *description;
     const char *kind;      /* its "target": "aarch64", "sbsa" or "x86_64" */
     const char *platform;  /* "linux-aarch64" and so on */
@@ -86,6 +89,8 @@ bool ctk_profile_override(ctk_arena *arena, ctk_profile *profile, const cJSON *o
  */
 bool ctk_profile_blame(const ctk_profile *profile, const char *key, const char *item,
                        ctk_error *err);
+/* The files on this machine that can change what it gives, while it stays the same. */
+ctk_strings ctk_profile_local_files(ctk_arena *arena, const ctk_profile *profile);
 typedef CTK_VECTOR(ctk_profile) ctk_profiles;
 /* Without the patch releases of JetPack, which messages need not list. */
 ctk_profiles ctk_profiles_built_in(ctk_arena *arena);

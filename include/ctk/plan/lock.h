@@ -91,6 +91,11 @@ bool ctk_lock_check_directories(const ctk_lock *lock, ctk_error *err);
 ctk_archives ctk_lock_archives(ctk_arena *arena, const ctk_lock *lock);
 /* What a cold cache must fetch. */
 uint64_t ctk_lock_download_size(const ctk_lock *lock);
+/* The target with this DIRECTORY, or NULL. A project's only board has no directory, so across the
+ * addition or removal of a second board it is known by its profile's NAME, which may be NULL. */
+const ctk_target *ctk_lock_target(const ctk_lock *lock, const char *directory, const char *name);
+/* NULL if there is none. A NULL LAYOUT means any. */
+const ctk_archive *ctk_archive_named(ctk_archives archives, const char *name, const char *layout);
 /* The lock of that one tree. */
 ctk_lock ctk_lock_of_target(ctk_arena *arena, const ctk_lock *lock, const ctk_target *target);
 

@@ -2,7 +2,7 @@
 #ifndef CTK_PLAN_PLAN_H
 #define CTK_PLAN_PLAN_H
 
-#include "ctk/catalog/layout.h"
+#include "ctk/plan/layout.h"
 #include "ctk/plan/lock.h"
 #include "ctk/plan/request.h"
 #include "ctk/plan/resolve.h"
@@ -28,9 +28,5 @@ bool ctk_plan_indexes(ctk_catalog *catalog, const ctk_tree_spec *spec, ctk_repos
 
 /* The name of every source that planning the specs may use. */
 ctk_strings ctk_tree_specs_sources(const ctk_catalog *catalog, ctk_tree_specs specs);
-
-/* An archive's placement rules in that target's tree. */
-bool ctk_archive_layout(ctk_arena *arena, const ctk_target *target, const ctk_archive *archive,
-                        const ctk_layout **layout, ctk_error *err);
 
 #endif

@@ -45,8 +45,6 @@ const char *ctk_project_path(ctk_arena *arena, const char *directory, const char
  * be told from the rest. */
 bool ctk_project_public_value(ctk_arena *arena, const char *typed, const char **value,
                               ctk_error *err);
-/* Does it name files on this machine, which can change while the request stays the same? */
-bool ctk_project_has_local_files(const ctk_project *project);
 
 /* boards.c. The board that TYPED names, however spelt; or NULL. */
 const ctk_project_board *ctk_project_board_named(const ctk_project *project, const char *typed);

@@ -4,7 +4,7 @@
 #define CTK_TREE_MEMTREE_H
 
 #include "ctk/base/map.h"
-#include "ctk/catalog/layout.h"
+#include "ctk/plan/layout.h"
 #include "ctk/plan/lock.h"
 #include "ctk/tree/record.h"
 #include "ctk/tree/root.h"

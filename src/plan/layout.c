@@ -1,9 +1,8 @@
-#include "ctk/catalog/layout.h"
+#include "ctk/plan/layout.h"
 
 #include "ctk/base/names.h"
 #include "ctk/base/path.h"
 #include "ctk/base/version.h"
-#include "ctk/catalog/data.h"
 
 #include <fnmatch.h>
 
@@ -17,16 +16,17 @@ bool ctk_layout_is_combined(ctk_arena *arena, const char *name)
     return ctk_json_flag(ctk_json_get(layouts(arena), name), "combined");
 }
 
-static const char *expand(ctk_arena *arena, const char *text, const ctk_layout_values *values)
+static const char *expand(ctk_arena *arena, const char *text, const ctk_target *target,
+                          const ctk_archive *archive)
 {
     if (!text || !strchr(text, '{'))
         return text;
     const char *const pairs[][2] = {
-        {"{target}", values->target_dir},
-        {"{triplet}", values->triplet},
-        {"{host_triplet}", values->host_triplet},
-        {"{major}", ctk_format(arena, "%u", ctk_version_part(values->cuda, 0))},
-        {"{name}", values->name},
+        {"{target}", target->target_dir},
+        {"{triplet}", target->triplet},
+        {"{host_triplet}", target->host_triplet},
+        {"{major}", ctk_format(arena, "%u", ctk_version_part(target->cuda, 0))},
+        {"{name}", archive->name},
     };
     for (size_t i = 0; i < CTK_COUNT(pairs); i++)
         text = ctk_replace(arena, text, pairs[i][0], pairs[i][1]);
@@ -44,19 +44,20 @@ static void add_rule(ctk_arena *arena, const char *const parts[3], const char *p
                   parts[2] ? ctk_replace(arena, parts[2], "{prefix}", prefix) : NULL});
 }
 
-static void add_rules(ctk_arena *arena, const char *name, const ctk_layout_values *values,
-                      ctk_layout *layout)
+static void add_rules(ctk_arena *arena, const char *name, const ctk_target *target,
+                      const ctk_archive *archive, ctk_layout *layout)
 {
     CTK_DATA_EACH (rule, ctk_json_get(layouts(arena), name), "rules") {
         if (cJSON_IsString(rule)) {
-            add_rules(arena, rule->valuestring, values, layout);
+            add_rules(arena, rule->valuestring, target, archive, layout);
             continue;
         }
         const char *parts[3];
         for (int i = 0; i < 3; i++)
-            parts[i] = expand(arena, cJSON_GetStringValue(cJSON_GetArrayItem(rule, i)), values);
+            parts[i] =
+                expand(arena, cJSON_GetStringValue(cJSON_GetArrayItem(rule, i)), target, archive);
         if (strstr(parts[0], "{prefix}"))
-            CTK_EACH (prefix, values->prefixes)
+            CTK_EACH (prefix, target->prefixes)
                 add_rule(arena, parts, *prefix + 1, layout);
         else
             add_rule(arena, parts, "", layout);
@@ -125,15 +126,16 @@ static const char *filter_key(ctk_arena *arena, const ctk_layout *layout)
     return ctk_copy_n(arena, digest.hex, 16);
 }
 
-bool ctk_layout_load(ctk_arena *arena, const char *name, const ctk_layout_values *values,
-                     const ctk_layout **layout, ctk_error *err)
+bool ctk_archive_layout(ctk_arena *arena, const ctk_target *target, const ctk_archive *archive,
+                        const ctk_layout **layout, ctk_error *err)
 {
+    const char *name = archive->layout;
     const cJSON *entry = ctk_json_get(layouts(arena), name);
     if (!entry)
         return ctk_fail_unknown(err, "layout", name, ctk_json_keys(arena, layouts(arena)));
     ctk_layout *made = CTK_NEW(arena, ctk_layout);
-    add_rules(arena, name, values, made);
-    if (!values->keep_static)
+    add_rules(arena, name, target, archive, made);
+    if (!target->keep_static)
         made->dropped_names = ctk_json_strings(arena, entry, "static");
     made->kept_names = ctk_json_strings(arena, ctk_data(arena, "layouts"), "always_kept");
     made->rooted = ctk_json_flag(entry, "rooted");
@@ -145,8 +147,8 @@ bool ctk_layout_load(ctk_arena *arena, const char *name, const ctk_layout_values
     bool control = ctk_json_flag(entry, "control");
     const char *key =
         ctk_format(arena, "%s%s%s%s", filter_key(arena, made), whole_root ? " root" : "",
-                   values->omit_private ? " public" : "", control ? " control" : "");
-    made->filter = (ctk_filter){wants, made, key, whole_root, values->omit_private, control};
+                   archive->omit_private ? " public" : "", control ? " control" : "");
+    made->filter = (ctk_filter){wants, made, key, whole_root, archive->omit_private, control};
     *layout = made;
     return true;
 }

@@ -2,11 +2,12 @@
  *
  * A rule is [DIRECTORY, PATTERN, DESTINATION], or the name of a layout whose rules stand there. The
  * first rule decides whose DIRECTORY begins the path and whose PATTERN matches the rest. The rest
- * goes below a DESTINATION that ends in a slash; another is the whole new name; null drops it. */
-#ifndef CTK_CATALOG_LAYOUT_H
-#define CTK_CATALOG_LAYOUT_H
+ * goes below a DESTINATION that ends in a slash; another is the whole new name; null drops it. A
+ * rule with {prefix} stands once for each of the target's prefixes that no other rule covers. */
+#ifndef CTK_PLAN_LAYOUT_H
+#define CTK_PLAN_LAYOUT_H
 
-#include "ctk/store/store.h"
+#include "ctk/plan/lock.h"
 
 typedef struct {
     const char *directory;
@@ -27,21 +28,10 @@ typedef struct {
     ctk_filter filter;
 } ctk_layout;
 
-/* What stands for {name}, {target}, {triplet}, {host_triplet} and {major} in the rules. */
-typedef struct {
-    const char *name;
-    const char *target_dir;
-    const char *triplet;
-    const char *host_triplet;
-    const char *cuda;
-    bool keep_static;
-    ctk_strings prefixes; /* a rule with {prefix} stands once for each that no other rule covers */
-    bool omit_private;
-} ctk_layout_values;
-
 bool ctk_layout_is_combined(ctk_arena *arena, const char *name);
-bool ctk_layout_load(ctk_arena *arena, const char *name, const ctk_layout_values *values,
-                     const ctk_layout **layout, ctk_error *err);
+/* An archive's rules in that target's tree. */
+bool ctk_archive_layout(ctk_arena *arena, const ctk_target *target, const ctk_archive *archive,
+                        const ctk_layout **layout, ctk_error *err);
 /* A member's path in the tree, or NULL if it is left out. */
 const char *ctk_layout_place(ctk_arena *arena, const ctk_layout *layout, const char *path);
 /* The same for what a symlink points at, which may be a directory. */
