@@ -8,10 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    CHUNK_WORDS = 1 << 16,
     CONTEXT_WORDS = 24,
     TOP_SHIFT = 21,
-    MAX_SEARCHED_SIZE = 256 << 20,
 };
 
 void ctk_audit_page_size(ctk_audit *audit, const char *path, const ctk_binary *binary)
@@ -97,32 +95,8 @@ static void scan_words(scanner *self, const uint32_t *words, size_t count)
     }
 }
 
-static void scan_file(scanner *self, const char *path, const ctk_binary *binary)
+static bool names_cpu_file(ctk_bytes bytes)
 {
-    CTK_SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    CTK_EACH (range, binary->code) {
-        CTK_SCOPED_ARENA(scratch);
-        const uint64_t total = range->size / sizeof(uint32_t);
-        uint32_t *words =
-            ctk_alloc(&scratch, total < CHUNK_WORDS ? total : CHUNK_WORDS, sizeof *words);
-        for (uint64_t at = 0; at < total && !ctk_interrupted(); at += CHUNK_WORDS) {
-            const size_t count = total - at < CHUNK_WORDS ? total - at : CHUNK_WORDS;
-            if (pread(fd, words, count * sizeof *words,
-                      (off_t)(range->offset + at * sizeof *words)) !=
-                (ssize_t)(count * sizeof *words))
-                return;
-            scan_words(self, words, count);
-        }
-    }
-}
-
-static bool names_cpu_file(const char *path)
-{
-    CTK_SCOPED_ARENA(arena);
-    ctk_bytes bytes;
-    ctk_error unreadable;
-    if (!ctk_read_file(&arena, path, MAX_SEARCHED_SIZE, &bytes, &unreadable))
-        return true;
     /* The static CUDA runtime reads /proc/cpuinfo too, but not its list of features. */
     return ctk_bytes_hold(bytes, "/proc/self/auxv") ||
            (ctk_bytes_hold(bytes, "/proc/cpuinfo") &&
@@ -142,13 +116,22 @@ void ctk_audit_scan_instructions(ctk_audit *audit, ctk_inspected *file, const ct
                       (binary->type == CTK_BINARY_PROGRAM && !binary->interpreter);
     if (!audit->target->cpu || file->tests_cpu)
         return;
-    scanner self = {.arena = audit->arena};
+    CTK_SCOPED_ARENA(scratch);
+    scanner self = {.arena = &scratch};
     CTK_DATA_EACH (rule, audit->facts.data, "instructions")
         if (!ctk_strings_have(audit->cpu_features, ctk_json_string(rule, "feature")))
             CTK_DATA_EACH (form, rule, "forms")
                 add_form(&self, ctk_json_string(rule, "name"), cJSON_GetStringValue(form));
-    scan_file(&self, file->path, binary);
-    file->tests_cpu = self.reads_cpu_id || (self.found.count && names_cpu_file(file->path));
+    ctk_buffer image;
+    ctk_error unreadable;
+    ctk_binary_map(&scratch, file->path, &image, &unreadable);
+    CTK_EACH (range, binary->code)
+        if (range->offset + range->size <= image.size && !ctk_interrupted())
+            scan_words(&self,
+                       (const uint32_t *)(void *)image.data + range->offset / sizeof(uint32_t),
+                       range->size / sizeof(uint32_t));
+    file->tests_cpu =
+        self.reads_cpu_id || (self.found.count && names_cpu_file(ctk_buffer_bytes(&image)));
     if (self.found.count)
         file->illegal = ctk_copy(audit->lasting, ctk_join(audit->arena, self.found, ", "));
 }

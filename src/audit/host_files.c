@@ -1,29 +1,15 @@
 #include "ctk/audit/host_files.h"
 
 #include "ctk/audit/loader.h"
-#include "ctk/tree/tree.h"
 
 #include <fts.h>
-#include <gelf.h>
 
-static bool is_for(Elf *elf, unsigned machine)
+static bool holds_code(const ctk_binary *binary, const char *machine)
 {
-    GElf_Ehdr header;
-    return gelf_getehdr(elf, &header) && header.e_machine == machine && header.e_type != ET_CORE;
-}
-
-static bool holds_code(const char *path, unsigned machine)
-{
-    CTK_SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    Elf *file = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
-    bool found = is_for(file, machine);
-    Elf_Cmd next = elf_kind(file) == ELF_K_AR ? ELF_C_READ : ELF_C_NULL;
-    for (Elf *member; !found && (member = elf_begin(fd, next, file)); elf_end(member)) {
-        found = is_for(member, machine);
-        next = elf_next(member);
-    }
-    elf_end(file);
-    return found;
+    CTK_EACH (member, binary->members)
+        if (ctk_equal(member->machine, machine))
+            return true;
+    return ctk_equal(binary->machine, machine);
 }
 
 /* Hidden directories hold caches, CMake and Meson keep their tests of the compilers, and Cargo
@@ -47,34 +33,33 @@ static bool is_new(const FTSENT *file, struct timespec since)
            (written.tv_sec == since.tv_sec && written.tv_nsec >= since.tv_nsec);
 }
 
-static bool is_host_file(const FTSENT *file)
-{
-    return ctk_glob("*linux*_x86_64*.whl", file->fts_name) ||
-           ctk_glob("*.cpython-*-x86_64-linux-*.so", file->fts_name) ||
-           holds_code(file->fts_path, EM_X86_64);
-}
-
-static bool is_target_file(const FTSENT *file)
-{
-    return ctk_glob("*linux*_aarch64*.whl", file->fts_name) ||
-           holds_code(file->fts_path, EM_AARCH64);
-}
-
 /* The host's own cross compiler makes the target's code, but with the host's newer libraries. */
 static bool needs_newer_system(ctk_audit *audit, const char *path)
 {
     CTK_AUDIT_STEP(audit);
-    const ctk_binary *binary = ctk_audit_binary(audit, path);
-    if (!binary->versions_needed.count)
-        return false;
     ctk_prefix prefix = ctk_prefix_of_file(audit, path);
     const ctk_needs needs = ctk_load(audit, &prefix, path, false);
     CTK_EACH (need, needs)
         if (need->outcome == CTK_NEED_FOUND &&
             ctk_audit_matches(audit, "base_libraries", need->name) &&
-            ctk_lacking_versions(audit->arena, binary, need->name, need->provider->binary).count)
+            ctk_lacking_versions(audit->arena, need->user->binary, need->name,
+                                 need->provider->binary)
+                .count)
             return true;
     return false;
+}
+
+static void judge_file(ctk_audit *audit, const char *path, ctk_host_files *found)
+{
+    const ctk_binary *binary = ctk_audit_binary(audit, path);
+    const char *name = ctk_path_name(path);
+    if (ctk_glob("*linux*_x86_64*.whl", name) || ctk_glob("*.cpython-*-x86_64-linux-*.so", name) ||
+        holds_code(binary, "x86_64"))
+        ctk_strings_add_once(audit->arena, &found->for_host, path);
+    else if (binary->versions_needed.count && needs_newer_system(audit, path))
+        ctk_strings_add_once(audit->arena, &found->too_new, path);
+    else if (ctk_glob("*linux*_aarch64*.whl", name) || holds_code(binary, "aarch64"))
+        found->any_for_target = true;
 }
 
 ctk_host_files ctk_find_host_files(ctk_arena *arena, const ctk_tree *tree, ctk_strings directories,
@@ -83,22 +68,14 @@ ctk_host_files ctk_find_host_files(ctk_arena *arena, const ctk_tree *tree, ctk_s
     ctk_host_files found = {0};
     ctk_report unused = {0};
     ctk_audit audit = ctk_audit_open(arena, tree, &unused);
-    elf_version(EV_CURRENT);
     CTK_EACH (directory, directories) {
         char *const roots[] = {ctk_copy(arena, *directory), NULL};
         FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_XDEV, NULL);
         for (FTSENT *entry; walk && (entry = fts_read(walk));) {
             if (entry->fts_info == FTS_D && holds_no_results(tree->target, entry))
                 fts_set(walk, entry, FTS_SKIP);
-            if (entry->fts_info != FTS_F || !is_new(entry, since))
-                continue;
-            const char *path = ctk_absolute_path(arena, entry->fts_path);
-            if (is_host_file(entry))
-                ctk_strings_add_once(arena, &found.for_host, path);
-            else if (needs_newer_system(&audit, path))
-                ctk_strings_add_once(arena, &found.too_new, path);
-            else if (!found.any_for_target)
-                found.any_for_target = is_target_file(entry);
+            if (entry->fts_info == FTS_F && is_new(entry, since))
+                judge_file(&audit, ctk_absolute_path(arena, entry->fts_path), &found);
         }
         if (walk)
             fts_close(walk);

@@ -11,9 +11,10 @@ const cJSON *ctk_audit_module_kind(ctk_audit *audit, ctk_inspected *file)
             ctk_after(ctk_path_name(file->path), ctk_json_string_or(kind, "file_prefix", ""));
         if (!name)
             continue;
-        const ctk_reference entry =
-            ctk_reference_to(ctk_replace(arena, ctk_json_string(kind, "entry_point"), "{name}",
-                                         ctk_copy_n(arena, name, strcspn(name, "."))));
+        const ctk_reference entry = {
+            .name = ctk_replace(arena, ctk_json_string(kind, "entry_point"), "{name}",
+                                ctk_copy_n(arena, name, strcspn(name, "."))),
+            .needs_code = true};
         if (ctk_symbols_find(ctk_audit_symbols(audit, file), &entry))
             return kind;
     }

@@ -113,7 +113,7 @@ ctk_host *ctk_host_of(ctk_audit *audit, ctk_prefix *prefix, ctk_strings paths)
 /* A program may load it at its start, or open a copy that the prefix holds. */
 static bool has_interpreter(ctk_audit *audit, const ctk_host *host, const char *symbol)
 {
-    const ctk_reference reference = ctk_reference_to(symbol);
+    const ctk_reference reference = {.name = symbol, .needs_code = true};
     CTK_EACH (file, host->files)
         if (ctk_symbols_find(ctk_audit_symbols(audit, *file), &reference))
             return true;

@@ -15,19 +15,19 @@ const char *ctk_audit_stub_for(const ctk_audit *audit, const char *library)
     return ctk_is_file(stub) ? stub : NULL;
 }
 
-static bool read_if_small(ctk_arena *arena, const char *path, ctk_bytes *content)
+static ctk_bytes content_of(ctk_arena *arena, const char *path)
 {
-    struct stat status;
-    ctk_error err;
-    return path && stat(path, &status) == 0 && status.st_size <= MAX_STUB_SIZE &&
-           ctk_read_file(arena, path, MAX_STUB_SIZE, content, &err);
+    ctk_buffer image = {0};
+    ctk_error unreadable;
+    if (path)
+        ctk_binary_map(arena, path, &image, &unreadable);
+    return ctk_buffer_bytes(&image);
 }
 
 static bool has_content(ctk_arena *arena, const char *path, ctk_bytes content)
 {
-    ctk_bytes own;
-    return read_if_small(arena, path, &own) && own.size == content.size &&
-           memcmp(own.data, content.data, own.size) == 0;
+    const ctk_bytes own = content_of(arena, path);
+    return own.size == content.size && memcmp(own.data, content.data, own.size) == 0;
 }
 
 static bool looks_like_stub(ctk_audit *audit, const char *path)
@@ -40,15 +40,14 @@ static bool looks_like_stub(ctk_audit *audit, const char *path)
     CTK_SCOPED_ARENA(arena);
     if (ctk_audit_matches(audit, "stub_directories", ctk_path_parent(&arena, path)))
         return true;
-    ctk_bytes content;
-    if (ctk_path_is_inside(path, audit->tree->root) || !read_if_small(&arena, path, &content))
-        return false;
-    if (has_content(&arena, ctk_path_join(&arena, audit->cuda_directory, soname), content) ||
+    const ctk_bytes content = content_of(&arena, path);
+    if (ctk_path_is_inside(path, audit->tree->root) || content.size > MAX_STUB_SIZE ||
+        has_content(&arena, ctk_path_join(&arena, audit->cuda_directory, soname), content) ||
         has_content(&arena, ctk_format(&arena, "%s/compat/%s", audit->tree->root, soname), content))
         return false;
     const ctk_strings texts = ctk_json_strings(audit->arena, audit->facts.data, "stub_texts");
     CTK_EACH (text, texts)
-        if (memmem(content.data, content.size, *text, strlen(*text)))
+        if (ctk_bytes_hold(content, *text))
             return true;
     /* The driver's stub has no identifying string, but unlike a driver it needs no C library. */
     return (ctk_audit_is_driver(audit, soname) && !binary->needed.count) ||

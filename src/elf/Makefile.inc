@@ -1,7 +1,6 @@
 libctk_a_SOURCES += \
 	src/elf/binary.c \
 	src/elf/elf.h \
-	src/elf/elf_dynamic.c \
 	src/elf/elf_sections.c \
 	src/elf/elf_segments.c \
 	src/elf/elf_symbols.c \

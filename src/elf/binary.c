@@ -16,8 +16,12 @@ static ctk_binary unless_damaged(ctk_binary binary, const char *damage)
 
 static ctk_binary read_elf(ctk_arena *arena, Elf *elf, ctk_bytes image, unsigned parts)
 {
+    CTK_SCOPED_ARENA(scratch);
     ctk_binary binary = {0};
-    const char *damage = ctk_elf_read(&(ctk_elf_reader){arena, elf, image, parts, &binary});
+    ctk_elf_reader reader = {arena, &scratch, elf, image, parts, .binary = &binary};
+    const char *damage = ctk_elf_read(&reader);
+    if (!damage && parts & CTK_READ_DYNAMIC_SYMBOLS)
+        damage = ctk_elf_read_symbols(&reader);
     return unless_damaged(binary, damage);
 }
 
@@ -77,10 +81,15 @@ ctk_binary ctk_binary_parse(ctk_arena *arena, char *image, size_t size, unsigned
     return binary;
 }
 
-bool ctk_binary_read(ctk_arena *arena, const char *path, unsigned parts, ctk_binary *binary,
-                     ctk_error *err)
+static void unmap(void *mapping)
 {
-    *binary = (ctk_binary){0};
+    const ctk_buffer *image = mapping;
+    munmap(image->data, image->size);
+}
+
+bool ctk_binary_map(ctk_arena *arena, const char *path, ctk_buffer *image, ctk_error *err)
+{
+    *image = (ctk_buffer){0};
     /* Opening a pipe must not wait for a writer. */
     CTK_SCOPED_FD fd = ctk_open(path, O_RDONLY | O_NONBLOCK, 0);
     struct stat status;
@@ -91,10 +100,21 @@ bool ctk_binary_read(ctk_arena *arena, const char *path, unsigned parts, ctk_bin
     size_t size = (size_t)status.st_size;
     if (!size)
         return true;
-    char *image = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
-    if (image == MAP_FAILED)
+    char *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+    if (data == MAP_FAILED)
         return ctk_fail_errno(err, "cannot read %s", path);
-    *binary = ctk_binary_parse(arena, image, size, parts);
-    munmap(image, size);
+    ctk_buffer *mapping = CTK_NEW(arena, ctk_buffer);
+    *image = *mapping = (ctk_buffer){.data = data, .size = size};
+    ctk_arena_defer(arena, unmap, mapping);
     return true;
+}
+
+bool ctk_binary_read(ctk_arena *arena, const char *path, unsigned parts, ctk_binary *binary,
+                     ctk_error *err)
+{
+    CTK_SCOPED_ARENA(scratch);
+    ctk_buffer image;
+    const bool is_readable = ctk_binary_map(&scratch, path, &image, err);
+    *binary = ctk_binary_parse(arena, image.data, image.size, parts);
+    return is_readable;
 }

@@ -6,17 +6,8 @@
 
 #include <gelf.h>
 
-typedef struct {
-    ctk_arena *arena;
-    Elf *elf;
-    ctk_bytes image;
-    unsigned parts;
-    ctk_binary *binary;
-} ctk_elf_reader;
-
 enum {
     CTK_VERSION_HIDDEN = 0x8000, /* a bit of a version's number */
-    CTK_MAX_ELF_ENTRIES = 4096,  /* in one table; bounds the work that a damaged file can cause */
 };
 
 typedef struct {
@@ -26,24 +17,28 @@ typedef struct {
 } ctk_numbered_version;
 
 typedef struct {
-    const ctk_elf_reader *file;
+    ctk_arena *arena; /* for the result */
+    ctk_arena *scratch;
+    Elf *elf;
+    ctk_bytes image;
+    unsigned parts;
+    ctk_binary *binary;
+    GElf_Ehdr header;
     CTK_VECTOR(GElf_Phdr) loads;
-    ctk_bytes entries;
+    CTK_VECTOR(Elf64_Dyn) dynamic;
     ctk_bytes strings;
     CTK_VECTOR(ctk_numbered_version) versions; /* by the numbers in DT_VERSYM */
-} ctk_dynamic;
+} ctk_elf_reader;
 
-/* False at the end. */
-bool ctk_dynamic_entry(const ctk_dynamic *dynamic, size_t index, Elf64_Dyn *entry);
-/* The last entry with a tag is the one that counts. */
-bool ctk_dynamic_value(const ctk_dynamic *dynamic, int64_t tag, uint64_t *value);
-/* From ADDRESS to the end of its segment; empty if none holds it. */
-ctk_bytes ctk_dynamic_bytes(const ctk_dynamic *dynamic, uint64_t address);
+/* The value of the last dynamic entry with this TAG, or 0. */
+uint64_t ctk_elf_value(const ctk_elf_reader *reader, int64_t tag);
+/* From the address in that entry to the end of its segment; empty if none holds it. */
+ctk_bytes ctk_elf_table(const ctk_elf_reader *reader, int64_t tag);
 
 /* These return what is damaged, or NULL. */
-const char *ctk_elf_read(const ctk_elf_reader *reader);
-const char *ctk_elf_read_segments(const ctk_elf_reader *reader);
-const char *ctk_elf_read_symbols(const ctk_dynamic *dynamic);
+const char *ctk_elf_read(ctk_elf_reader *reader);
+const char *ctk_elf_read_segments(ctk_elf_reader *reader);
+const char *ctk_elf_read_symbols(const ctk_elf_reader *reader);
 
 /* False if the range does not lie wholly in BYTES. */
 static inline bool ctk_slice(ctk_bytes bytes, uint64_t offset, uint64_t size, ctk_bytes *slice)

@@ -7,11 +7,6 @@ enum {
     CUBIN_ABI_WITH_SHIFTED_SM = 8,
 };
 
-static bool is_64_bit_little_endian(const GElf_Ehdr *header)
-{
-    return header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_ident[EI_DATA] == ELFDATA2LSB;
-}
-
 static const char *machine_name(ctk_arena *arena, const GElf_Ehdr *header)
 {
     static const struct {
@@ -52,31 +47,36 @@ static void read_symbols(const ctk_elf_reader *reader, Elf_Scn *section, const G
     }
 }
 
-static const char *read_section(const ctk_elf_reader *reader, Elf_Scn *section,
-                                const GElf_Shdr *header, const char *name)
+static const char *read_section(const ctk_elf_reader *reader, Elf_Scn *section, size_t names)
 {
+    ctk_binary *binary = reader->binary;
+    GElf_Shdr header;
     ctk_bytes bytes;
-    if (header->sh_type == SHT_NOBITS || header->sh_type == SHT_NULL || !header->sh_size) {
-        if (header->sh_type == SHT_NOBITS && ctk_equal(name, ".text"))
-            reader->binary->type = CTK_BINARY_NONE;
+    if (!gelf_getshdr(section, &header))
+        return "its section table cannot be read";
+    const char *name = elf_strptr(reader->elf, names, header.sh_name);
+    if (header.sh_type == SHT_NOBITS && ctk_equal(name, ".text"))
+        binary->type = CTK_BINARY_NONE;
+    if (header.sh_type == SHT_NOBITS || header.sh_type == SHT_NULL || !header.sh_size)
         return NULL;
-    }
-    if (!ctk_slice(reader->image, header->sh_offset, header->sh_size, &bytes))
+    if (!ctk_slice(reader->image, header.sh_offset, header.sh_size, &bytes))
         return "a section lies past the end of the file";
-    if (reader->parts & CTK_READ_DEVICE_CODE && header->sh_flags & SHF_EXECINSTR)
-        CTK_PUSH(reader->arena, reader->binary->code, {header->sh_offset, header->sh_size});
     if (reader->parts & CTK_READ_SYMBOLS &&
-        (header->sh_type == SHT_SYMTAB || header->sh_type == SHT_DYNSYM))
-        read_symbols(reader, section, header);
-    if (reader->parts & CTK_READ_DEVICE_CODE && ctk_equal(name, ".nv_fatbin"))
-        return ctk_fatbin_read(reader->arena, bytes, &reader->binary->modules);
-    if (reader->parts & CTK_READ_DEVICE_CODE && ctk_equal(name, "__nv_relfatbin"))
-        return ctk_fatbin_read(reader->arena, bytes, &reader->binary->relocatable);
-    return NULL;
+        (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
+        read_symbols(reader, section, &header);
+    if (!(reader->parts & CTK_READ_DEVICE_CODE))
+        return NULL;
+    if (header.sh_flags & SHF_EXECINSTR)
+        CTK_PUSH(reader->arena, binary->code, {header.sh_offset, header.sh_size});
+    if (ctk_equal(name, "__nv_relfatbin"))
+        return ctk_fatbin_read(reader->arena, bytes, &binary->relocatable);
+    return ctk_equal(name, ".nv_fatbin") ? ctk_fatbin_read(reader->arena, bytes, &binary->modules)
+                                         : NULL;
 }
 
-static const char *read_sections(const ctk_elf_reader *reader, const GElf_Ehdr *file)
+static const char *read_sections(const ctk_elf_reader *reader)
 {
+    const GElf_Ehdr *file = &reader->header;
     reader->binary->no_sections = !file->e_shoff;
     if (!file->e_shoff)
         return file->e_type == ET_REL ? "it has no sections" : NULL;
@@ -87,35 +87,30 @@ static const char *read_sections(const ctk_elf_reader *reader, const GElf_Ehdr *
         elf_getshdrstrndx(reader->elf, &names) != 0)
         return "its section table lies past the end of the file";
     const char *damage = NULL;
-    for (Elf_Scn *section = NULL; !damage && (section = elf_nextscn(reader->elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header))
-            return "its section table cannot be read";
-        damage =
-            read_section(reader, section, &header, elf_strptr(reader->elf, names, header.sh_name));
-    }
+    for (Elf_Scn *section = NULL; !damage && (section = elf_nextscn(reader->elf, section));)
+        damage = read_section(reader, section, names);
     return damage;
 }
 
-const char *ctk_elf_read(const ctk_elf_reader *reader)
+const char *ctk_elf_read(ctk_elf_reader *reader)
 {
     ctk_binary *binary = reader->binary;
-    GElf_Ehdr header;
-    if (!reader->elf || !gelf_getehdr(reader->elf, &header))
+    GElf_Ehdr *header = &reader->header;
+    if (!reader->elf || !gelf_getehdr(reader->elf, header))
         return "its ELF header is truncated or invalid";
-    if (header.e_type == ET_CORE)
+    if (header->e_type == ET_CORE)
         return NULL;
-    if (header.e_type != ET_REL && header.e_type != ET_EXEC && header.e_type != ET_DYN)
+    if (header->e_type != ET_REL && header->e_type != ET_EXEC && header->e_type != ET_DYN)
         return "its ELF header names no known kind of file";
-    binary->machine = machine_name(reader->arena, &header);
-    binary->type = header.e_type == ET_REL    ? CTK_BINARY_OBJECT
-                   : header.e_type == ET_EXEC ? CTK_BINARY_PROGRAM
-                                              : CTK_BINARY_LIBRARY;
+    binary->machine = machine_name(reader->arena, header);
+    binary->type = header->e_type == ET_REL    ? CTK_BINARY_OBJECT
+                   : header->e_type == ET_EXEC ? CTK_BINARY_PROGRAM
+                                               : CTK_BINARY_LIBRARY;
     /* No target is of another kind, so the machine is all that there is to say. */
-    if (!is_64_bit_little_endian(&header))
+    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
         return NULL;
-    const char *damage = read_sections(reader, &header);
-    if (header.e_machine == EM_CUDA)
-        read_cubin(reader, &header);
+    const char *damage = read_sections(reader);
+    if (header->e_machine == EM_CUDA)
+        read_cubin(reader, header);
     return damage || !ctk_binary_is_linked(binary) ? damage : ctk_elf_read_segments(reader);
 }

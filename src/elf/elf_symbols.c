@@ -7,8 +7,7 @@ enum {
 };
 
 typedef struct {
-    const ctk_dynamic *dynamic;
-    ctk_arena *arena;
+    const ctk_elf_reader *file;
     ctk_symbols *result;
     ctk_bytes table;
     ctk_bytes versions;
@@ -16,209 +15,159 @@ typedef struct {
     unsigned char *uses; /* for each symbol, the kinds of reference that are recorded */
 } symbol_reader;
 
-/* The indexes of the symbols that the hash table leads to. No other can be found. */
 typedef struct {
-    uint64_t first;
-    uint64_t end;
-} hashed_range;
+    Elf64_Sym entry;
+    const char *name;
+    Elf64_Versym version_index;
+    ctk_numbered_version version;
+    bool is_visible;
+} dynamic_symbol;
 
 static bool word_at(ctk_bytes bytes, uint64_t index, uint32_t *word)
 {
     return ctk_copy_out(bytes, index * sizeof *word, word, sizeof *word);
 }
 
-static bool gnu_hash_range(ctk_bytes table, hashed_range *range)
+/* Finds the indexes of the symbols that the hash table leads to. No other can be found. */
+static bool find_hashed(const ctk_elf_reader *file, uint32_t *first, uint32_t *end)
 {
+    if (!ctk_elf_value(file, DT_GNU_HASH))
+        return !ctk_elf_value(file, DT_HASH) || word_at(ctk_elf_table(file, DT_HASH), 1, end);
+    const ctk_bytes table = ctk_elf_table(file, DT_GNU_HASH);
     struct {
         uint32_t buckets, first, bloom_size, bloom_shift;
     } header;
     if (!ctk_copy_out(table, 0, &header, sizeof header))
         return false;
     const uint64_t buckets = 4 + 2 * (uint64_t)header.bloom_size, chains = buckets + header.buckets;
-    uint32_t last = 0, word = 0;
+    uint32_t word = 0;
     for (uint64_t i = buckets; i < chains; i++) {
         if (!word_at(table, i, &word))
             return false;
-        last = word > last ? word : last;
+        *end = word > *end ? word : *end;
     }
-    if (!last || last < header.first)
-        return !last;
+    if (!*end || *end < header.first)
+        return !*end;
+    *first = header.first;
     /* The lowest bit marks the end of a chain. */
-    for (*range = (hashed_range){header.first, last};
-         word_at(table, chains + range->end++ - header.first, &word);)
+    while (word_at(table, chains + (*end)++ - header.first, &word))
         if (word & 1)
             return true;
     return false;
 }
 
-static bool find_hashed(const ctk_dynamic *dynamic, hashed_range *range)
+static bool symbol_at(const symbol_reader *self, uint64_t index, dynamic_symbol *symbol)
 {
-    uint64_t address = 0;
-    uint32_t count = 0;
-    if (ctk_dynamic_value(dynamic, DT_GNU_HASH, &address))
-        return gnu_hash_range(ctk_dynamic_bytes(dynamic, address), range);
-    if (ctk_dynamic_value(dynamic, DT_HASH, &address) &&
-        !word_at(ctk_dynamic_bytes(dynamic, address), 1, &count))
+    *symbol = (dynamic_symbol){.version_index = VER_NDX_GLOBAL};
+    Elf64_Sym *entry = &symbol->entry;
+    if (!ctk_copy_out(self->table, index * sizeof *entry, entry, sizeof *entry) ||
+        entry->st_name >= self->names.size)
         return false;
-    *range = (hashed_range){0, count};
+    symbol->name = self->names.data + entry->st_name;
+    ctk_copy_out(self->versions, index * sizeof(Elf64_Versym), &symbol->version_index,
+                 sizeof(Elf64_Versym));
+    const unsigned number = symbol->version_index & ~CTK_VERSION_HIDDEN;
+    if (number < self->file->versions.count)
+        symbol->version = self->file->versions.items[number];
+    const unsigned visibility = ELF64_ST_VISIBILITY(entry->st_other);
+    symbol->is_visible = ELF64_ST_BIND(entry->st_info) != STB_LOCAL && visibility != STV_HIDDEN &&
+                         visibility != STV_INTERNAL;
     return true;
 }
 
-static bool symbol_at(const symbol_reader *self, uint64_t index, Elf64_Sym *symbol)
+static void add_definition(const symbol_reader *self, const dynamic_symbol *symbol)
 {
-    return ctk_copy_out(self->table, index * sizeof *symbol, symbol, sizeof *symbol) &&
-           symbol->st_name < self->names.size;
-}
-
-static Elf64_Versym version_index_of(const symbol_reader *self, uint64_t index)
-{
-    Elf64_Versym version = VER_NDX_GLOBAL;
-    ctk_copy_out(self->versions, index * sizeof version, &version, sizeof version);
-    return version;
-}
-
-static ctk_numbered_version version_numbered(const symbol_reader *self, Elf64_Versym index)
-{
-    index &= CTK_VERSION_HIDDEN - 1;
-    return index < self->dynamic->versions.count ? self->dynamic->versions.items[index]
-                                                 : (ctk_numbered_version){0};
-}
-
-static bool is_visible(const Elf64_Sym *symbol)
-{
-    const unsigned visibility = ELF64_ST_VISIBILITY(symbol->st_other);
-    return ELF64_ST_BIND(symbol->st_info) != STB_LOCAL && visibility != STV_HIDDEN &&
-           visibility != STV_INTERNAL;
-}
-
-static bool is_definition(const Elf64_Sym *symbol)
-{
-    const unsigned type = ELF64_ST_TYPE(symbol->st_info);
+    const Elf64_Sym *entry = &symbol->entry;
+    const unsigned type = ELF64_ST_TYPE(entry->st_info);
     const bool has_value =
-        symbol->st_value || symbol->st_shndx == SHN_ABS || (type == STT_TLS && symbol->st_shndx);
-    return has_value && is_visible(symbol) && type != STT_SECTION && type != STT_FILE;
+        entry->st_value || entry->st_shndx == SHN_ABS || (type == STT_TLS && entry->st_shndx);
+    if (!has_value || !symbol->is_visible || type == STT_SECTION || type == STT_FILE)
+        return;
+    ctk_definition *definition = CTK_NEW(self->file->arena, ctk_definition);
+    *definition = (ctk_definition){
+        .version = symbol->version.name,
+        .next = ctk_map_get(&self->result->definitions, symbol->name),
+        .size = entry->st_size,
+        .hidden = symbol->version_index & CTK_VERSION_HIDDEN,
+        .oldest = (symbol->version_index & ~CTK_VERSION_HIDDEN) <= FIRST_OWN_VERSION,
+        .plt_entry = entry->st_shndx == SHN_UNDEF,
+    };
+    ctk_map_put(self->file->arena, &self->result->definitions, symbol->name, definition);
+    self->result->picks_code |= type == STT_GNU_IFUNC;
 }
 
 static bool read_definitions(const symbol_reader *self)
 {
-    ctk_symbols *result = self->result;
-    hashed_range range = {0};
-    if (!find_hashed(self->dynamic, &range) || range.end > self->table.size / sizeof(Elf64_Sym))
+    uint32_t first = 0, end = 0;
+    if (!find_hashed(self->file, &first, &end))
         return false;
-    for (result->bucket_count = 1; result->bucket_count < range.end - range.first;)
-        result->bucket_count *= 2;
-    result->buckets = ctk_alloc(self->arena, result->bucket_count, sizeof(ctk_definition *));
-    for (uint64_t i = range.first; i < range.end; i++) {
-        Elf64_Sym symbol;
+    for (uint32_t i = first; i < end; i++) {
+        dynamic_symbol symbol;
         if (!symbol_at(self, i, &symbol))
             return false;
-        if (!is_definition(&symbol))
-            continue;
-        const Elf64_Versym index = version_index_of(self, i);
-        const char *name = self->names.data + symbol.st_name;
-        const uint32_t hash = (uint32_t)elf_gnu_hash(name);
-        const ctk_definition **bucket = &result->buckets[hash & (result->bucket_count - 1)];
-        ctk_definition *definition = CTK_NEW(self->arena, ctk_definition);
-        *definition = (ctk_definition){
-            .name = name,
-            .version = version_numbered(self, index).name,
-            .next = *bucket,
-            .size = symbol.st_size,
-            .hash = hash,
-            .hidden = index & CTK_VERSION_HIDDEN,
-            .oldest = (index & ~CTK_VERSION_HIDDEN) <= FIRST_OWN_VERSION,
-            .plt_entry = symbol.st_shndx == SHN_UNDEF,
-        };
-        *bucket = definition;
-        result->picks_code |= ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC;
+        add_definition(self, &symbol);
     }
     return true;
 }
 
-/* The numbers of the two architectures do not overlap. */
-static bool is_copy(uint64_t type)
+/* The numbers of the two architectures' relocations do not overlap. */
+static bool add_relocation(const symbol_reader *self, uint64_t index, uint64_t type)
 {
-    return type == R_AARCH64_COPY || type == R_X86_64_COPY;
-}
-
-static bool is_call(uint64_t type)
-{
-    return type == R_AARCH64_JUMP_SLOT || type == R_X86_64_JUMP_SLOT;
-}
-
-static bool is_own_static_tls(const symbol_reader *self, uint64_t index, uint64_t type)
-{
-    Elf64_Sym symbol;
-    return (type == R_AARCH64_TLS_TPREL || type == R_X86_64_TPOFF64) &&
-           (!index || (symbol_at(self, index, &symbol) && symbol.st_shndx != SHN_UNDEF));
-}
-
-static bool add_reference(const symbol_reader *self, uint64_t index, uint64_t type)
-{
-    Elf64_Sym symbol;
-    if (!symbol_at(self, index, &symbol))
+    dynamic_symbol symbol = {0};
+    if (index && type && !symbol_at(self, index, &symbol))
         return false;
-    const unsigned use = is_copy(type) ? 1 : is_call(type) ? 2 : 4;
+    const bool is_own = !index || symbol.entry.st_shndx != SHN_UNDEF;
+    const bool is_copy = type == R_AARCH64_COPY || type == R_X86_64_COPY;
+    const bool is_call = type == R_AARCH64_JUMP_SLOT || type == R_X86_64_JUMP_SLOT;
+    const unsigned use = 1U << (is_copy + 2 * is_call);
+    self->result->picks_code |= type == R_AARCH64_IRELATIVE || type == R_X86_64_IRELATIVE;
+    self->result->uses_static_tls |=
+        is_own && (type == R_AARCH64_TLS_TPREL || type == R_X86_64_TPOFF64);
     /* What the file defines is always found, if not elsewhere then in the file itself. */
-    if (self->uses[index] & use || !is_visible(&symbol) ||
-        (symbol.st_shndx != SHN_UNDEF && !is_copy(type)))
+    if (!symbol.is_visible || self->uses[index] & use || (is_own && !is_copy))
         return true;
     self->uses[index] |= use;
-    const ctk_numbered_version version = version_numbered(self, version_index_of(self, index));
-    ctk_reference reference = ctk_reference_to(self->names.data + symbol.st_name);
-    reference.version = version.name;
-    reference.library = version.library;
-    reference.exact_version = version.hidden;
-    reference.size = symbol.st_size;
-    reference.weak = ELF64_ST_BIND(symbol.st_info) == STB_WEAK;
-    reference.copy = is_copy(type);
-    reference.needs_code = is_call(type);
-    CTK_PUSH(self->arena, self->result->references, reference);
+    const ctk_reference reference = {
+        .name = symbol.name,
+        .version = symbol.version.name,
+        .library = symbol.version.library,
+        .size = symbol.entry.st_size,
+        .weak = ELF64_ST_BIND(symbol.entry.st_info) == STB_WEAK,
+        .copy = is_copy,
+        .needs_code = is_call,
+        .exact_version = symbol.version.hidden,
+    };
+    CTK_PUSH(self->file->arena, self->result->references, reference);
     return true;
 }
 
 static bool read_relocations(const symbol_reader *self, int64_t address_tag, int64_t size_tag)
 {
-    uint64_t address = 0, size = 0;
-    ctk_bytes table;
-    if (!ctk_dynamic_value(self->dynamic, address_tag, &address) ||
-        !ctk_dynamic_value(self->dynamic, size_tag, &size))
-        return true;
-    if (!ctk_slice(ctk_dynamic_bytes(self->dynamic, address), 0, size, &table))
-        return false;
-    Elf64_Rela relocation;
-    for (uint64_t at = 0; ctk_copy_out(table, at, &relocation, sizeof relocation);
-         at += sizeof relocation) {
-        const uint64_t index = ELF64_R_SYM(relocation.r_info),
-                       type = ELF64_R_TYPE(relocation.r_info);
-        self->result->picks_code |= type == R_AARCH64_IRELATIVE || type == R_X86_64_IRELATIVE;
-        self->result->uses_static_tls |= is_own_static_tls(self, index, type);
-        if (index && type && !add_reference(self, index, type))
+    const ctk_bytes table = ctk_elf_table(self->file, address_tag);
+    const uint64_t size = ctk_elf_value(self->file, size_tag);
+    Elf64_Rela entry;
+    for (uint64_t at = 0; at + sizeof entry <= size; at += sizeof entry)
+        if (!ctk_copy_out(table, at, &entry, sizeof entry) ||
+            !add_relocation(self, ELF64_R_SYM(entry.r_info), ELF64_R_TYPE(entry.r_info)))
             return false;
-    }
     return true;
 }
 
-const char *ctk_elf_read_symbols(const ctk_dynamic *dynamic)
+const char *ctk_elf_read_symbols(const ctk_elf_reader *reader)
 {
-    CTK_SCOPED_ARENA(scratch);
-    symbol_reader self = {dynamic, dynamic->file->arena, .result = &dynamic->file->binary->symbols};
-    uint64_t address = 0, size = 0;
-    if (!ctk_dynamic_value(dynamic, DT_SYMTAB, &address))
+    if (!ctk_elf_value(reader, DT_SYMTAB))
         return NULL;
-    self.table = ctk_dynamic_bytes(dynamic, address);
+    symbol_reader self = {reader, &reader->binary->symbols,
+                          .table = ctk_elf_table(reader, DT_SYMTAB)};
     /* Only the pages that are used take memory. */
-    self.uses = ctk_alloc(&scratch, self.table.size / sizeof(Elf64_Sym) + 1, 1);
-    if (!ctk_dynamic_value(dynamic, DT_STRSZ, &size) || size > dynamic->strings.size)
-        size = dynamic->strings.size;
-    char *names = ctk_alloc(self.arena, size + 1, 1);
-    if (size)
-        memcpy(names, dynamic->strings.data, size);
-    self.names = (ctk_bytes){names, size};
-    self.result->versioned =
-        dynamic->versions.count && ctk_dynamic_value(dynamic, DT_VERSYM, &address);
+    self.uses = ctk_alloc(reader->scratch, self.table.size / sizeof(Elf64_Sym) + 1, 1);
+    uint64_t size = ctk_elf_value(reader, DT_STRSZ);
+    if (!size || size > reader->strings.size)
+        size = reader->strings.size;
+    self.names = (ctk_bytes){ctk_copy_n(reader->arena, reader->strings.data, size), size};
+    self.result->versioned = reader->versions.count && ctk_elf_value(reader, DT_VERSYM);
     if (self.result->versioned)
-        self.versions = ctk_dynamic_bytes(dynamic, address);
+        self.versions = ctk_elf_table(reader, DT_VERSYM);
     if (!read_definitions(&self))
         return "its dynamic symbols cannot be read";
     if (!read_relocations(&self, DT_RELA, DT_RELASZ) ||

@@ -132,9 +132,9 @@ const char *ctk_fatbin_read(ctk_arena *arena, ctk_bytes bytes, ctk_modules *modu
         module_header header;
         ctk_bytes body;
         ctk_module module = {0};
-        if (!ctk_slice(bytes, at, sizeof header, &body) || !ctk_is_fatbin(body))
+        if (!ctk_copy_out(bytes, at, &header, sizeof header) ||
+            !ctk_is_fatbin((ctk_bytes){header.magic, sizeof header.magic}))
             return "its device code has a bad header";
-        memcpy(&header, body.data, sizeof header);
         if (header.header_size < sizeof header ||
             !ctk_slice(bytes, at + header.header_size, header.size, &body) ||
             !read_module(arena, body, &module))

@@ -1,6 +1,5 @@
 #include "ctk/elf/symbols.h"
 
-#include <libelf.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 
@@ -9,22 +8,13 @@ enum {
     MAX_DEMANGLED_LENGTH = 20000
 };
 
-ctk_reference ctk_reference_to(const char *name)
-{
-    return (ctk_reference){.name = name, .hash = (uint32_t)elf_gnu_hash(name), .needs_code = true};
-}
-
 const ctk_definition *ctk_symbols_find(const ctk_symbols *symbols, const ctk_reference *reference)
 {
-    if (!symbols->bucket_count)
-        return NULL;
     const ctk_definition *by_default = NULL;
     size_t defaults = 0;
-    for (const ctk_definition *each =
-             symbols->buckets[reference->hash & (symbols->bucket_count - 1)];
-         each; each = each->next) {
-        if (each->hash != reference->hash || (each->plt_entry && reference->needs_code) ||
-            strcmp(each->name, reference->name) != 0)
+    for (const ctk_definition *each = ctk_map_get(&symbols->definitions, reference->name); each;
+         each = each->next) {
+        if (each->plt_entry && reference->needs_code)
             continue;
         if (!symbols->versioned)
             return each;

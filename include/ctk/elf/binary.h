@@ -69,7 +69,8 @@ typedef struct ctk_binary {
 
 /* The result does not point into IMAGE, which libelf wants writable. */
 ctk_binary ctk_binary_parse(ctk_arena *arena, char *image, size_t size, unsigned parts);
-/* Fails only if PATH is no readable file. */
+/* These fail only if PATH is no readable file, which then counts as empty. */
+bool ctk_binary_map(ctk_arena *arena, const char *path, ctk_buffer *image, ctk_error *err);
 bool ctk_binary_read(ctk_arena *arena, const char *path, unsigned parts, ctk_binary *binary,
                      ctk_error *err);
 

@@ -2,6 +2,7 @@
 #ifndef CTK_ELF_SYMBOLS_H
 #define CTK_ELF_SYMBOLS_H
 
+#include "ctk/base/map.h"
 #include "ctk/base/text.h"
 
 /* A symbol that a relocation makes the loader look up. */
@@ -10,7 +11,6 @@ typedef struct {
     const char *version; /* or NULL */
     const char *library; /* the one that had that version at link time, or NULL */
     uint64_t size;
-    uint32_t hash;
     bool weak;
     bool copy;          /* the program holds a copy of this variable, and needs the original */
     bool needs_code;    /* a program's PLT entry cannot stand in for it */
@@ -18,11 +18,9 @@ typedef struct {
 } ctk_reference;
 
 typedef struct ctk_definition {
-    const char *name;
-    const char *version; /* or NULL */
-    const struct ctk_definition *next;
+    const char *version;               /* or NULL */
+    const struct ctk_definition *next; /* of the same name */
     uint64_t size;
-    uint32_t hash;
     bool hidden;    /* name@VERSION, not the default name@@VERSION */
     bool oldest;    /* unversioned, or of the file's first version */
     bool plt_entry; /* only a program's address for a function that is defined elsewhere */
@@ -30,14 +28,12 @@ typedef struct ctk_definition {
 
 typedef struct {
     CTK_VECTOR(ctk_reference) references;
-    const ctk_definition **buckets;
-    size_t bucket_count;  /* 0, or a power of two */
+    ctk_map definitions;
     bool versioned;       /* it has a table of versions, if only of those that it needs */
     bool picks_code;      /* it has indirect functions, which choose their code at run time */
     bool uses_static_tls; /* its own thread-local variables are at fixed offsets */
 } ctk_symbols;
 
-ctk_reference ctk_reference_to(const char *name);
 /* The definition that glibc's loader would bind REFERENCE to in this file, or NULL. */
 const ctk_definition *ctk_symbols_find(const ctk_symbols *symbols, const ctk_reference *reference);
 /* Does the file have a relocation against a symbol of this name that it does not define? */
