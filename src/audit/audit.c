@@ -76,7 +76,8 @@ ctk_audit ctk_audit_open(ctk_arena *arena, const ctk_tree *tree, ctk_report *rep
 
 ctk_audit_step ctk_audit_step_begin(ctk_audit *audit, ctk_arena *arena)
 {
-    const ctk_audit_step step = {audit, audit->arena, audit->only_warn};
+    const ctk_audit_step step = {audit, audit->arena, audit->subject, audit->subject_name,
+                                 audit->only_warn};
     audit->arena = arena;
     return step;
 }
@@ -84,6 +85,8 @@ ctk_audit_step ctk_audit_step_begin(ctk_audit *audit, ctk_arena *arena)
 void ctk_audit_step_end(const ctk_audit_step *step)
 {
     step->audit->arena = step->outer;
+    step->audit->subject = step->subject;
+    step->audit->subject_name = step->subject_name;
     step->audit->only_warn = step->only_warn;
 }
 
@@ -115,18 +118,28 @@ const ctk_binary *ctk_audit_binary(ctk_audit *audit, const char *path)
 
 const ctk_symbols *ctk_audit_symbols(ctk_audit *audit, ctk_inspected *file)
 {
-    if (!file->symbols) {
+    if (!file->has_symbols) {
         const ctk_binary whole = read_binary(audit->lasting, file->path, CTK_READ_DYNAMIC_SYMBOLS);
         file->binary.symbols = whole.symbols;
-        file->symbols = &file->binary.symbols;
         file->damage = whole.damage;
+        file->has_symbols = true;
     }
-    return file->symbols;
+    return &file->binary.symbols;
 }
 
-bool ctk_audit_defines(ctk_audit *audit, const char *path, const ctk_reference *reference)
+bool ctk_audit_defines(ctk_audit *audit, const char *path, const char *symbol)
 {
-    return ctk_symbols_find(ctk_audit_symbols(audit, ctk_audit_inspect(audit, path)), reference);
+    return ctk_symbols_find(ctk_audit_symbols(audit, ctk_audit_inspect(audit, path)),
+                            &(ctk_reference){.name = symbol, .needs_code = true});
+}
+
+bool ctk_audit_imports(ctk_audit *audit, const char *path, const char *symbol)
+{
+    const ctk_symbols *symbols = ctk_audit_symbols(audit, ctk_audit_inspect(audit, path));
+    CTK_EACH (reference, symbols->references)
+        if (ctk_equal(reference->name, symbol))
+            return true;
+    return false;
 }
 
 bool ctk_audit_matches(const ctk_audit *audit, const char *list, const char *text)

@@ -1,18 +1,21 @@
 /* Looks up every reference of a process, as the loader does when it binds them all at once. */
-#include "ctk/audit/loader.h"
+#include "check_steps.h"
+
 #include "ctk/base/interrupt.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/data.h"
 
+enum {
+    MAX_NAMED = 25 /* symbols of one file */
+};
+
 typedef struct {
     ctk_audit *audit;
-    const ctk_prefix *prefix;
     const ctk_link_map *map;
-    size_t number;   /* marks the files that are in this process */
+    ctk_inspected_files own, of_host;
     bool incomplete; /* it lacks a library, which may define anything */
     bool fragile;    /* it has a library that lost its versions, so the order of lookup matters */
     ctk_needs drivers;
-    ctk_strings host_symbols; /* patterns */
 } binder;
 
 typedef struct {
@@ -20,28 +23,14 @@ typedef struct {
     ctk_inspected *file;
 } binding;
 
-static binding look_in_process(const binder *self, const ctk_reference *reference)
+static binding look_in(const binder *self, ctk_inspected_files files,
+                       const ctk_reference *reference)
 {
-    CTK_EACH (each, self->map->objects) {
-        const ctk_loaded *object = *each;
-        if (reference->copy && object == self->map->first)
-            continue;
-        const ctk_definition *found = ctk_symbols_find(object->file->symbols, reference);
-        if (found)
-            return (binding){found, object->file};
-    }
-    return (binding){0};
-}
-
-static binding look_in_host(const binder *self, const ctk_reference *reference)
-{
-    const ctk_host *host = self->map->host;
-    for (size_t i = 0; host && i < host->files.count; i++) {
-        ctk_inspected *file = host->files.items[i];
+    CTK_EACH (file, files) {
         const ctk_definition *found =
-            ctk_symbols_find(ctk_audit_symbols(self->audit, file), reference);
-        if (found)
-            return (binding){found, file};
+            ctk_symbols_find(ctk_audit_symbols(self->audit, *file), reference);
+        if (found && !(reference->copy && *file == self->map->first->file))
+            return (binding){found, *file};
     }
     return (binding){0};
 }
@@ -49,9 +38,9 @@ static binding look_in_host(const binder *self, const ctk_reference *reference)
 /* The loader looks in the host first. Where the order cannot matter, the other is quicker. */
 static binding look_up(const binder *self, const ctk_reference *reference)
 {
-    const binding first = (self->fragile ? look_in_host : look_in_process)(self, reference);
+    const binding first = look_in(self, self->fragile ? self->of_host : self->own, reference);
     return first.definition ? first
-                            : (self->fragile ? look_in_process : look_in_host)(self, reference);
+                            : look_in(self, self->fragile ? self->own : self->of_host, reference);
 }
 
 static const ctk_loaded *library_of(const binder *self, const ctk_reference *reference)
@@ -67,10 +56,9 @@ static const ctk_need *driver_for(const binder *self, const ctk_loaded *user,
     CTK_EACH (need, self->drivers) {
         const cJSON *rule = ctk_audit_rule(audit, "driver_symbols", need->name);
         if (ctk_equal(reference->library, need->name) ||
-            (rule &&
-             ctk_strings_match(ctk_json_strings(audit->arena, rule, "symbols"), reference->name)) ||
+            ctk_json_matches(rule, "symbols", reference->name) ||
             (!rule && !need->driver_copy && need->user == user) ||
-            (need->driver_copy && ctk_audit_defines(audit, need->driver_copy, reference)))
+            (need->driver_copy && ctk_audit_defines(audit, need->driver_copy, reference->name)))
             return need;
     }
     return NULL;
@@ -82,11 +70,23 @@ static void check_against_stub(const binder *self, const ctk_loaded *user,
     ctk_audit *audit = self->audit;
     const char *stub =
         driver->driver_copy ? driver->driver_copy : ctk_audit_stub_for(audit, driver->name);
-    if (stub && !ctk_audit_defines(audit, stub, reference))
+    if (stub && !ctk_audit_defines(audit, stub, reference->name))
         ctk_audit_suspect(audit, false, CTK_FINDING_MISSING_SYMBOL, user->path,
                           "build it against this tree, unless the target has a newer driver",
                           "needs %s, which the tree's %s does not define", reference->name,
                           driver->name);
+}
+
+static bool is_left_to_host(const ctk_link_map *map, const char *symbol)
+{
+    /* A module that is not linked to PyTorch may still use its C interface once it is loaded. */
+    CTK_DATA_EACH (rule, map->audit->facts.data, "imported_first")
+        if (map->module_kind && ctk_json_matches(rule, "symbols", symbol) &&
+            !ctk_map_get(&map->known, ctk_json_string(rule, "library")))
+            return true;
+    return map->first->binary->type == CTK_BINARY_LIBRARY &&
+           (ctk_json_matches(map->module_kind, "symbols", symbol) ||
+            ctk_audit_matches(map->audit, "host_symbols", symbol));
 }
 
 /* Is an unresolved reference a fault that no other finding covers? */
@@ -100,7 +100,7 @@ static bool is_fault(const binder *self, const ctk_loaded *user, const ctk_refer
     const ctk_need *driver = driver_for(self, user, reference);
     if (driver)
         check_against_stub(self, user, reference, driver);
-    return !driver && !self->incomplete && !ctk_strings_match(self->host_symbols, reference->name);
+    return !driver && !self->incomplete && !is_left_to_host(self->map, reference->name);
 }
 
 static void check_binding(const binder *self, const ctk_loaded *user,
@@ -114,7 +114,7 @@ static void check_binding(const binder *self, const ctk_loaded *user,
                        (uintmax_t)reference->size, ctk_demangle(audit->arena, reference->name),
                        (uintmax_t)bound.definition->size, ctk_audit_name(audit, bound.file->path));
     const ctk_loaded *library = self->fragile ? library_of(self, reference) : NULL;
-    if (!library || library->file != bound.file || bound.file->symbols->versioned)
+    if (!library || library->file != bound.file || bound.file->binary.symbols.versioned)
         return;
     const char *tolerant = ctk_json_string(audit->facts.data, "glibc_accepts_lost_versions");
     ctk_audit_suspect(
@@ -130,7 +130,7 @@ static void check_binding(const binder *self, const ctk_loaded *user,
 static bool is_known_to_bind(const binder *self, const ctk_inspected *file)
 {
     CTK_EACH (supplier, file->suppliers)
-        if ((*supplier)->process != self->number)
+        if ((*supplier)->process != self->audit->processes)
             return false;
     return file->bound && !self->fragile;
 }
@@ -147,11 +147,10 @@ static void bind_object(const binder *self, const ctk_loaded *user)
 {
     ctk_audit *audit = self->audit;
     ctk_inspected *file = user->file;
-    ctk_unresolved unresolved = {0};
-    ctk_map seen = {0};
+    ctk_map unresolved = {0};
     file->bound = true;
     file->suppliers.count = 0;
-    CTK_EACH (reference, file->symbols->references) {
+    CTK_EACH (reference, file->binary.symbols.references) {
         if (ctk_interrupted())
             return;
         if (reference->weak && !reference->copy && !self->fragile)
@@ -162,63 +161,60 @@ static void bind_object(const binder *self, const ctk_loaded *user)
             check_binding(self, user, reference, bound);
         } else if (!reference->weak) {
             file->bound = false;
-            if (!ctk_map_get(&seen, reference->name) && is_fault(self, user, reference)) {
-                ctk_map_put(audit->arena, &seen, reference->name, reference);
-                CTK_PUSH(audit->arena, unresolved, reference);
-            }
+            if (is_fault(self, user, reference) &&
+                ctk_map_add(audit->arena, &unresolved, reference->name) &&
+                unresolved.count <= MAX_NAMED)
+                ctk_report_unresolved(self->map, user, reference);
         }
     }
-    ctk_audit_unresolved(audit, self->prefix, self->map, user, unresolved);
+    if (unresolved.count > MAX_NAMED)
+        ctk_audit_find(audit, CTK_FINDING_MISSING_SYMBOL, user->path,
+                       "correct those above, and check it again",
+                       "needs %zu more symbols that no loaded library defines",
+                       unresolved.count - MAX_NAMED);
 }
 
-static bool has_lost_versions(const binder *self, const ctk_loaded *user)
+static bool has_lost_versions(const ctk_link_map *map, const ctk_loaded *user)
 {
     CTK_EACH (wanted, user->binary->versions_needed) {
-        const ctk_loaded *library = ctk_map_get(&self->map->known, wanted->library);
-        if (library && !library->file->symbols->versioned)
+        const ctk_loaded *library = ctk_map_get(&map->known, wanted->library);
+        if (library && !ctk_audit_symbols(map->audit, library->file)->versioned)
             return true;
     }
     return false;
 }
 
-static void survey(binder *self)
+static binder survey(const ctk_link_map *map)
 {
-    ctk_audit *audit = self->audit;
-    const ctk_link_map *map = self->map;
-    CTK_EACH (object, map->objects) {
-        ctk_audit_symbols(audit, (*object)->file);
-        self->incomplete |= (*object)->file->damage != NULL;
-        (*object)->file->process = self->number;
-    }
-    CTK_EACH (object, map->objects)
-        self->fragile |= has_lost_versions(self, *object);
-    CTK_EACH (need, map->needs) {
-        self->incomplete |= need->outcome == CTK_NEED_MISSING || need->outcome == CTK_NEED_STUB;
-        if (need->outcome == CTK_NEED_DRIVER)
-            CTK_PUSH(audit->arena, self->drivers, *need);
-    }
-    for (size_t i = 0; map->host && i < map->host->drivers.count; i++)
-        CTK_PUSH(audit->arena, self->drivers, map->host->drivers.items[i]);
-    if (map->first->binary->type == CTK_BINARY_LIBRARY) {
-        const cJSON *kind = ctk_audit_module_kind(audit, map->first->file);
-        self->host_symbols = ctk_json_strings(audit->arena, kind, "symbols");
-        ctk_strings_append(audit->arena, &self->host_symbols,
-                           ctk_json_strings(audit->arena, audit->facts.data, "host_symbols"));
-        /* A module that is not linked to PyTorch may still use its C interface once it is loaded.
-         */
-        CTK_DATA_EACH (rule, audit->facts.data, "imported_first")
-            if (kind && !ctk_map_get(&map->known, ctk_json_string(rule, "library")))
-                ctk_strings_append(audit->arena, &self->host_symbols,
-                                   ctk_json_strings(audit->arena, rule, "symbols"));
-    }
+    ctk_audit *audit = map->audit;
     /* Without a sysroot, not even the C library is there. */
-    self->incomplete |= !audit->sysroot;
+    binder self = {audit, map, .incomplete = !audit->sysroot};
+    audit->processes++;
+    CTK_EACH (object, map->objects) {
+        ctk_inspected *file = (*object)->file;
+        ctk_audit_symbols(audit, file);
+        file->process = audit->processes;
+        CTK_PUSH(audit->arena, self.own, file);
+        self.incomplete |= file->damage != NULL;
+        self.fragile |= has_lost_versions(map, *object);
+    }
+    CTK_EACH (need, map->needs) {
+        self.incomplete |= need->outcome == CTK_NEED_MISSING || need->outcome == CTK_NEED_STUB;
+        if (need->outcome == CTK_NEED_DRIVER)
+            CTK_PUSH(audit->arena, self.drivers, *need);
+    }
+    if (map->host) {
+        self.of_host = map->host->files;
+        CTK_EACH (need, map->host->drivers)
+            CTK_PUSH(audit->arena, self.drivers, *need);
+    }
+    return self;
 }
 
-void ctk_audit_bindings(ctk_audit *audit, const ctk_prefix *prefix, const ctk_link_map *map)
+void ctk_check_bindings(const ctk_link_map *map)
 {
-    binder self = {audit, prefix, map, .number = ++audit->processes};
-    survey(&self);
+    ctk_audit *audit = map->audit;
+    const binder self = survey(map);
     /* A distribution leaves a library's symbols open on purpose, for its users to supply. */
     const bool is_system_library = map->first->binary->type == CTK_BINARY_LIBRARY &&
                                    audit->sysroot && !audit->in_image &&

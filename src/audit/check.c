@@ -23,14 +23,13 @@ static bool is_target_program(ctk_audit *audit, const char *real)
     return binary->type == CTK_BINARY_PROGRAM && ctk_equal(binary->machine, audit->target->arch);
 }
 
-static void add_openers(ctk_audit *audit, const char *directory, ctk_strings *programs)
+static void add_programs(ctk_audit *audit, const char *directory, ctk_strings *programs)
 {
     ctk_strings names = ctk_optional_names(audit->arena, directory);
     CTK_EACH (name, names) {
         const char *real =
             ctk_absolute_path(audit->arena, ctk_path_join(audit->arena, directory, *name));
-        if (!ctk_interrupted() && ctk_is_file(real) && is_target_program(audit, real) &&
-            ctk_symbols_import(ctk_audit_symbols(audit, ctk_audit_inspect(audit, real)), "dlopen"))
+        if (!ctk_interrupted() && is_target_program(audit, real))
             CTK_PUSH(audit->arena, *programs, real);
     }
 }
@@ -43,17 +42,17 @@ static ctk_host *neighbours_of(checker *self, const char *directory)
     if (host)
         return host;
     ctk_strings programs = {0};
-    add_openers(audit, directory, &programs);
+    add_programs(audit, directory, &programs);
     const char *above = directory;
     for (int i = 0; i < MAX_PLUGIN_DEPTH; i++) {
         const bool ends = ctk_audit_matches(audit, "install_directories", ctk_path_name(above));
         above = ctk_path_parent(audit->arena, above);
         if (ends) {
-            add_openers(audit, ctk_path_join(audit->arena, above, "bin"), &programs);
+            add_programs(audit, ctk_path_join(audit->arena, above, "bin"), &programs);
             break;
         }
     }
-    host = ctk_host_of(audit, &self->named, programs);
+    host = ctk_host_of(audit, &self->named, programs, true);
     ctk_map_put(audit->lasting, &self->neighbours, ctk_copy(audit->lasting, directory), host);
     return host;
 }
@@ -76,32 +75,30 @@ static void check_loading(checker *self, const char *path, const char *real)
     const ctk_binary *binary = ctk_audit_binary(audit, real);
     const bool is_program = binary->type == CTK_BINARY_PROGRAM;
     ctk_prefix prefix = ctk_prefix_of_file(audit, is_program ? real : path);
-    prefix.libraries = self->named.libraries;
+    prefix.files = self->named.files;
     prefix.shipped = self->named.shipped;
     ctk_audit_run_paths(audit, &prefix, path, binary);
     const ctk_link_map map =
-        ctk_audit_process(audit, &prefix, path, is_program ? NULL : host_for(self, &prefix, path));
+        ctk_check_process(audit, &prefix, path, is_program ? NULL : host_for(self, &prefix, path));
     CTK_EACH (each, map.objects) {
         const ctk_loaded *library = *each;
         if (library == map.first || library->of_host ||
             ctk_path_is_inside(library->path, audit->tree->root))
             continue;
-        if (!ctk_map_get(&self->inspected, library->real))
+        if (ctk_map_add(audit->lasting, &self->inspected, library->real))
             ctk_check_content(audit, library->path, library->real);
-        ctk_map_put(audit->lasting, &self->inspected, library->real, library->file);
         ctk_audit_run_paths(audit, &prefix, library->path, library->binary);
     }
-    ctk_check_cpu_features(audit, &map);
+    ctk_check_cpu_features(&map);
 }
 
-static bool check_file(checker *self, const char *name, ctk_error *err)
+static bool check_file(checker *self, const char *name, const char *real, ctk_error *err)
 {
     ctk_audit *audit = self->audit;
-    const char *path = ctk_audit_locate(audit->lasting, name);
-    const char *real = ctk_absolute_path(audit->lasting, name);
-    CTK_SCOPED_ARENA(scratch);
+    CTK_AUDIT_STEP(audit);
+    const char *path = ctk_audit_locate(audit->arena, name);
     ctk_binary binary;
-    if (!ctk_binary_read(&scratch, name, 0, &binary, err))
+    if (!ctk_binary_read(audit->arena, name, 0, &binary, err))
         return false;
     if (!binary.machine && ctk_is_package(real))
         return ctk_check_package(audit, real, name, err);
@@ -111,7 +108,6 @@ static bool check_file(checker *self, const char *name, ctk_error *err)
         return ctk_remedy(
             err, "name a binary, or the directory, .deb, wheel or tar that holds your binaries");
     }
-    CTK_AUDIT_STEP(audit);
     audit->subject = path;
     audit->subject_name = name;
     ctk_check_module_suffix(audit, &self->named, path);
@@ -120,24 +116,32 @@ static bool check_file(checker *self, const char *name, ctk_error *err)
     return true;
 }
 
-static bool check_directory(const checker *self, const char *name, ctk_error *err)
+/* What there is to show for the operands so far. */
+static size_t results_of(const ctk_report *report)
+{
+    return report->binaries + report->accepted + ctk_report_count(report, CTK_SEVERITY_ERROR);
+}
+
+static bool check_operand(checker *self, const char *name, ctk_error *err)
 {
     ctk_audit *audit = self->audit;
-    const char *directory = ctk_absolute_path(audit->arena, name);
-    if (ctk_is_tree(directory)) {
+    if (ctk_is_image(name))
+        return ctk_check_image(audit, name, err);
+    const char *real = ctk_absolute_path(audit->arena, name);
+    if (ctk_is_tree(real)) {
         ctk_fail(err, CTK_USAGE, "%s is a tree, not a directory of your binaries", name);
         return ctk_remedy(err, "use `ctk-sysroot verify` for a tree");
     }
-    const ctk_report before = *audit->report;
-    if (!ctk_audit_directory(audit, directory, name, err))
+    const size_t before = results_of(audit->report);
+    if (ctk_is_directory(name) ? !ctk_audit_directory(audit, real, name, err)
+                               : !check_file(self, name, real, err))
         return false;
-    const size_t errors = ctk_report_count(audit->report, CTK_SEVERITY_ERROR);
-    ctk_check_bundle_list(audit, directory);
-    if (audit->report->binaries > before.binaries ||
-        errors > ctk_report_count(&before, CTK_SEVERITY_ERROR))
+    /* A package may well hold only scripts or data. */
+    if (results_of(audit->report) > before || ctk_ends_with(name, ".whl") || ctk_is_deb(real))
         return true;
     ctk_fail(err, CTK_FAILED, "%s holds no program, library, object or archive", name);
-    return ctk_remedy(err, "name the directory that the build or the installation wrote to");
+    return ctk_remedy(err, "name the directory that the build wrote to, a tar of the installed "
+                           "files, or an OCI archive");
 }
 
 static void note_operands(checker *self, ctk_strings paths)
@@ -154,10 +158,8 @@ static void note_operands(checker *self, ctk_strings paths)
         else
             CTK_PUSH(audit->arena, self->named.shipped, real);
     }
-    if (programs.count && programs.count < paths.count) {
-        audit->named_host = ctk_host_of(audit, &self->named, programs);
-        audit->named_host->is_named = true;
-    }
+    if (programs.count && programs.count < paths.count)
+        audit->named_host = ctk_host_of(audit, &self->named, programs, false);
 }
 
 bool ctk_check(ctk_arena *arena, const ctk_tree *tree, ctk_strings paths, ctk_report *report,
@@ -168,10 +170,7 @@ bool ctk_check(ctk_arena *arena, const ctk_tree *tree, ctk_strings paths, ctk_re
     checker self = {&audit, .named = {.root = "/", .guessed = true}};
     note_operands(&self, paths);
     CTK_EACH (path, paths)
-        if (!ctk_interrupt_check(err) ||
-            !(ctk_is_image(*path)       ? ctk_check_image(&audit, *path, err)
-              : ctk_is_directory(*path) ? check_directory(&self, *path, err)
-                                        : check_file(&self, *path, err)))
+        if (!ctk_interrupt_check(err) || !check_operand(&self, *path, err))
             return false;
     ctk_audit_note_limits(&audit);
     ctk_report_sort(arena, report);

@@ -9,6 +9,7 @@ typedef struct {
     ctk_strings packages;
     ctk_map needed; /* the names that its libraries need */
     ctk_map loaded; /* the files that have been judged as part of a process */
+    ctk_map hosts;
 } contents;
 
 static void check_symlink(ctk_audit *audit, ctk_prefix *prefix, const char *path)
@@ -40,8 +41,7 @@ static void check_regular_file(ctk_audit *audit, ctk_prefix *prefix, const char 
         CTK_PUSH(audit->lasting, found->packages, path);
         return;
     }
-    ctk_inspected *file = ctk_audit_inspect(audit, path);
-    const ctk_binary *binary = &file->binary;
+    const ctk_binary *binary = ctk_audit_binary(audit, path);
     /* Such an archive is as often data or sources as it is something to run. */
     if (binary->type == CTK_BINARY_NONE && ctk_is_named_as_tar(path))
         ctk_audit_find(audit, CTK_FINDING_NOT_CHECKED, path,
@@ -62,9 +62,9 @@ static void check_regular_file(ctk_audit *audit, ctk_prefix *prefix, const char 
     }
     CTK_PUSH(audit->lasting, prefix->shipped, path);
     CTK_EACH (name, binary->needed)
-        ctk_map_put(audit->lasting, &found->needed, *name, file);
+        ctk_map_add(audit->lasting, &found->needed, *name);
     CTK_EACH (filtee, binary->filtees)
-        ctk_map_put(audit->lasting, &found->needed, filtee->name, file);
+        ctk_map_add(audit->lasting, &found->needed, filtee->name);
 }
 
 /* Does its Python package work without it? It does if the package's import loads other modules and
@@ -75,49 +75,47 @@ static bool is_optional(ctk_audit *audit, ctk_prefix *prefix, const char *path)
     const ctk_distribution *owner = ctk_map_get(&prefix->owners, path);
     if (!owner || ctk_is_imported(arena, prefix, path))
         return false;
-    ctk_inspected *file = ctk_audit_inspect(audit, path);
-    const bool is_plugin =
-        file->binary.type == CTK_BINARY_LIBRARY && !ctk_audit_module_kind(audit, file);
+    const bool is_plugin = ctk_audit_binary(audit, path)->type == CTK_BINARY_LIBRARY &&
+                           !ctk_audit_module_kind(audit, path);
     CTK_EACH (other, owner->libraries)
         if (ctk_is_imported(arena, prefix, *other) ||
             (is_plugin && ctk_equal(ctk_path_parent(arena, *other), ctk_path_parent(arena, path)) &&
-             ctk_symbols_import(ctk_audit_symbols(audit, ctk_audit_inspect(audit, *other)),
-                                "dlopen") &&
-             !ctk_equal(*other, path) && ctk_loads_under(audit, prefix, *other, NULL)))
+             ctk_audit_imports(audit, *other, "dlopen") && !ctk_equal(*other, path) &&
+             ctk_loads_under(audit, prefix, *other, NULL)))
             return true;
     return ctk_is_wheel_test(audit, prefix, path);
 }
 
-static void check_process(ctk_audit *audit, ctk_hosts *hosts, const char *path, contents *found)
+static void check_process(ctk_audit *audit, ctk_prefix *prefix, const char *path, contents *found)
 {
     CTK_AUDIT_STEP(audit);
     if (ctk_interrupted() || ctk_map_get(&found->loaded, path))
         return;
     const bool is_program = ctk_audit_binary(audit, path)->type == CTK_BINARY_PROGRAM;
     /* An OS's libraries are judged only with the programs that need them. */
-    if (!is_program && ctk_map_get(&hosts->prefix->packaged, path))
+    if (!is_program && ctk_map_get(&prefix->packaged, path))
         return;
-    ctk_host *host = is_program ? NULL : ctk_hosts_choose(audit, hosts, path);
-    audit->only_warn = is_optional(audit, hosts->prefix, path);
-    const ctk_link_map map = ctk_audit_process(audit, hosts->prefix, path, host);
-    ctk_check_cpu_features(audit, &map);
+    ctk_host *host = is_program ? NULL : ctk_hosts_choose(audit, prefix, &found->hosts, path);
+    audit->only_warn = is_optional(audit, prefix, path);
+    const ctk_link_map map = ctk_check_process(audit, prefix, path, host);
+    ctk_check_cpu_features(&map);
     CTK_EACH (object, map.objects)
-        ctk_map_put(audit->lasting, &found->loaded, (*object)->real, (*object)->file);
+        ctk_map_add(audit->lasting, &found->loaded, (*object)->real);
 }
 
 /* A library is judged as it will be loaded: with a program or another library, if one needs it. */
-static void check_processes(ctk_audit *audit, ctk_hosts *hosts, contents *found)
+static void check_processes(ctk_audit *audit, ctk_prefix *prefix, contents *found)
 {
-    const ctk_strings libraries = hosts->prefix->shipped;
+    const ctk_strings libraries = prefix->shipped;
     CTK_EACH (path, found->programs)
-        check_process(audit, hosts, *path, found);
+        check_process(audit, prefix, *path, found);
     CTK_EACH (path, libraries) {
         const char *soname = ctk_audit_binary(audit, *path)->soname;
         if (!ctk_map_get(&found->needed, soname ? soname : ctk_path_name(*path)))
-            check_process(audit, hosts, *path, found);
+            check_process(audit, prefix, *path, found);
     }
     CTK_EACH (path, libraries)
-        check_process(audit, hosts, *path, found);
+        check_process(audit, prefix, *path, found);
 }
 
 /* Stubs may lie where only the linker looks, and the board mounts its driver over an image's. Of
@@ -130,6 +128,34 @@ static bool is_ignored_in_image(ctk_audit *audit, const ctk_prefix *prefix, cons
            ctk_audit_matches(audit, "driver_directories", inner) ||
            (ctk_map_get(&prefix->packaged, path) &&
             (ctk_read_link(audit->arena, path) || !ctk_audit_binary(audit, path)->machine));
+}
+
+ctk_strings ctk_bundle_files(ctk_arena *arena, const char *directory, ctk_strings *symlinks)
+{
+    const char *path = ctk_path_join(arena, directory, CTK_BUNDLE_FILE);
+    const ctk_bytes text = ctk_bytes_of(ctk_optional_text(arena, path));
+    cJSON *list = NULL;
+    ctk_error no_bundle;
+    ctk_strings files = {0};
+    *symlinks = files;
+    if (ctk_json_parse(arena, text, path, CTK_FAILED, &list, &no_bundle)) {
+        files = ctk_json_strings(arena, list, "files");
+        CTK_PUSH(arena, files, CTK_BUNDLE_FILE);
+        *symlinks = ctk_json_strings(arena, list, "symlinks");
+    }
+    return files;
+}
+
+/* The tree would stand in for a library that a bundle has lost, so the search cannot tell. */
+static void check_bundle_list(ctk_audit *audit, const char *directory)
+{
+    ctk_strings symlinks, files = ctk_bundle_files(audit->arena, directory, &symlinks);
+    CTK_EACH (file, files) {
+        const char *path = ctk_path_join(audit->arena, directory, *file);
+        if (ctk_path_is_confined(*file) && !ctk_is_file(path))
+            ctk_audit_find(audit, CTK_FINDING_MISSING_FILE, path, "make the bundle again",
+                           "is part of the bundle, but is missing");
+    }
 }
 
 bool ctk_check_prefix(ctk_audit *audit, ctk_prefix *prefix, const char *name, ctk_strings *packages,
@@ -165,8 +191,9 @@ bool ctk_check_prefix(ctk_audit *audit, ctk_prefix *prefix, const char *name, ct
         else if (S_ISREG(file->status.st_mode))
             check_regular_file(audit, prefix, file->path, &found);
     }
-    ctk_hosts hosts = ctk_hosts_of(audit, prefix, found.programs);
-    check_processes(audit, &hosts, &found);
+    found.hosts = ctk_hosts_of(audit, prefix, found.programs);
+    check_processes(audit, prefix, &found);
+    check_bundle_list(audit, prefix->root);
     if (packages)
         *packages = found.packages;
     else
@@ -174,32 +201,4 @@ bool ctk_check_prefix(ctk_audit *audit, ctk_prefix *prefix, const char *name, ct
             ctk_audit_find(audit, CTK_FINDING_NOT_CHECKED, *path, "check it by itself",
                            "is a package inside %s", audit->in_image ? "an image" : "another");
     return ctk_interrupt_check(err);
-}
-
-ctk_strings ctk_bundle_files(ctk_arena *arena, const char *directory, ctk_strings *symlinks)
-{
-    const char *path = ctk_path_join(arena, directory, CTK_BUNDLE_FILE);
-    const ctk_bytes text = ctk_bytes_of(ctk_optional_text(arena, path));
-    cJSON *list = NULL;
-    ctk_error no_bundle;
-    ctk_strings files = {0};
-    *symlinks = files;
-    if (ctk_json_parse(arena, text, path, CTK_FAILED, &list, &no_bundle)) {
-        files = ctk_json_strings(arena, list, "files");
-        CTK_PUSH(arena, files, CTK_BUNDLE_FILE);
-        *symlinks = ctk_json_strings(arena, list, "symlinks");
-    }
-    return files;
-}
-
-/* The tree would stand in for a library that a bundle has lost, so the search cannot tell. */
-void ctk_check_bundle_list(ctk_audit *audit, const char *directory)
-{
-    ctk_strings symlinks, files = ctk_bundle_files(audit->arena, directory, &symlinks);
-    CTK_EACH (file, files) {
-        const char *path = ctk_path_join(audit->arena, directory, *file);
-        if (ctk_path_is_confined(*file) && !ctk_is_file(path))
-            ctk_audit_find(audit, CTK_FINDING_MISSING_FILE, path, "make the bundle again",
-                           "is part of the bundle, but is missing");
-    }
 }

@@ -70,8 +70,7 @@ bool ctk_check_content(ctk_audit *audit, const char *path, const char *real)
                        "is a stub of %s, which can only be linked against", plain->soname);
         return false;
     }
-    const ctk_reference mark = {.name = "ctk_sysroot_stand_in", .needs_code = true};
-    if (ctk_binary_is_linked(plain) && ctk_audit_defines(audit, real, &mark))
+    if (ctk_binary_is_linked(plain) && ctk_audit_defines(audit, real, "ctk_sysroot_stand_in"))
         ctk_audit_find(audit, CTK_FINDING_STUB_LIBRARY, path,
                        "do not ship it: link to the real library's name, and give auditwheel "
                        "`--exclude libcuda.so.1`",

@@ -21,8 +21,7 @@ static bool is_in_build(const ctk_audit *audit, const ctk_prefix *prefix, const 
 {
     while (strlen(path) > strlen(prefix->root)) {
         path = ctk_path_parent(audit->arena, path);
-        if (ctk_audit_has_any(audit->arena, path,
-                              ctk_json_strings(audit->arena, audit->facts.data, "build_markers")))
+        if (ctk_audit_is_build(audit, path))
             return true;
     }
     return prefix->build_root != NULL;

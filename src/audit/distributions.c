@@ -80,20 +80,35 @@ bool ctk_distribution_requires(ctk_arena *arena, const ctk_prefix *prefix, const
     return ctk_strings_have(names, to->name);
 }
 
-bool ctk_wheel_requires(const ctk_audit *audit, const ctk_prefix *prefix, const ctk_need *need)
+/* To judge by its name, does the library come with a package that the wheel requires? */
+static bool wheel_requires(const ctk_audit *audit, const ctk_prefix *prefix, const ctk_need *need)
 {
     const ctk_distribution *owner = ctk_map_get(&prefix->owners, need->user->real);
     const char *rest = ctk_after(need->name, "lib");
-    if (!prefix->is_wheel || !owner || !rest || ctk_map_get(&prefix->libraries, need->name))
+    if (!prefix->is_wheel || !owner || !rest || ctk_prefix_files(prefix, need->name).count)
         return false;
     const char *word = ctk_format(audit->arena, "-%s-", normal_name(audit->arena, rest, "._-"));
-    const ctk_strings cuda = ctk_json_strings(audit->arena, audit->facts.data, "cuda_wheels");
     CTK_EACH (name, owner->requirements)
         if (strstr(ctk_replace(audit->arena, ctk_format(audit->arena, "-%s-", *name), "-lib", "-"),
                    word) ||
-            (ctk_strings_match(cuda, *name) && ctk_audit_component(&audit->facts, need->name)))
+            (ctk_audit_matches(audit, "cuda_wheels", *name) &&
+             ctk_audit_component(&audit->facts, need->name)))
             return true;
     return false;
+}
+
+bool ctk_is_of_other_package(const ctk_link_map *map, const ctk_need *need)
+{
+    const ctk_distribution *owner = ctk_map_get(&map->prefix->owners, map->first->real);
+    const char *package =
+        ctk_json_string(ctk_audit_rule(map->audit, "imported_first", need->name), "package");
+    /* An installed package's requirements are installed beside it, or else they are missing. */
+    const bool is_owed =
+        package && owner &&
+        (ctk_equal(owner->name, package) ||
+         (!map->prefix->is_wheel && ctk_strings_have(owner->requirements, package)));
+    return (package && !is_owed && (owner || map->module_kind)) ||
+           wheel_requires(map->audit, map->prefix, need);
 }
 
 bool ctk_is_wheel_test(ctk_audit *audit, const ctk_prefix *prefix, const char *path)

@@ -22,3 +22,9 @@ bool ctk_audit_has_any(ctk_arena *arena, const char *directory, ctk_strings name
             return true;
     return false;
 }
+
+bool ctk_audit_is_build(const ctk_audit *audit, const char *directory)
+{
+    return ctk_audit_has_any(audit->arena, directory,
+                             ctk_json_strings(audit->arena, audit->facts.data, "build_markers"));
+}

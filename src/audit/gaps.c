@@ -1,6 +1,6 @@
-#include "ctk/audit/gaps.h"
+#include "check_steps.h"
 
-#include "ctk/audit/loader.h"
+#include "ctk/audit/verify.h"
 #include "ctk/base/log.h"
 
 #include <ctype.h>
@@ -104,10 +104,8 @@ static void report_symlinks(const survey *s)
 
 static void reach(survey *s, const char *real)
 {
-    if (ctk_map_get(&s->seen, real) || !ctk_path_is_inside(real, s->audit->sysroot))
-        return;
-    ctk_map_put(s->audit->arena, &s->seen, real, s);
-    CTK_PUSH(s->audit->arena, s->libraries, real);
+    if (ctk_path_is_inside(real, s->audit->sysroot) && ctk_map_add(s->audit->arena, &s->seen, real))
+        CTK_PUSH(s->audit->arena, s->libraries, real);
 }
 
 /* The driver's directories also hold plug-ins, whose needs no build meets. */
@@ -122,23 +120,6 @@ static bool is_linked_against(const survey *s, const char *path)
            ctk_audit_matches(audit, "linked_driver_libraries", name);
 }
 
-/* Where the linker finds it. Unlike the loader on the board, it has no driver to fall back on. */
-static const char *find_library(survey *s, ctk_run_paths run_paths, const char *name)
-{
-    const ctk_audit *audit = s->audit;
-    ctk_arena *arena = audit->arena;
-    ctk_strings directories = {0};
-    ctk_run_paths_add(arena, &directories, run_paths);
-    CTK_PUSH(arena, directories, audit->cuda_directory);
-    ctk_strings_append(arena, &directories, audit->system_directories);
-    CTK_PUSH(arena, directories, ctk_tree_path(arena, audit->tree, "driver-stubs"));
-    const char *real = NULL;
-    CTK_EACH (directory, directories)
-        if (!real)
-            real = ctk_prefix_follow(audit, &s->prefix, ctk_path_join(arena, *directory, name));
-    return real;
-}
-
 /* Lockfiles with no "cpu" come from a version that took only part of the driver, on purpose. Their
  * trees serve every build that links against the stub. */
 static bool is_need_certain(const ctk_audit *audit, const char *path)
@@ -147,24 +128,33 @@ static bool is_need_certain(const ctk_audit *audit, const char *path)
     return !audit->target->rootfs && !(of_driver && audit->target->cpu_is_inferred);
 }
 
+/* Unlike the loader on the board, the linker has no driver to fall back on, only its stubs. A
+ * server's driver is never in the tree. */
+static bool is_gap(const ctk_audit *audit, const ctk_need *need)
+{
+    return !need->rejected && !strchr(need->name, '/') &&
+           !ctk_is_file(
+               ctk_format(audit->arena, "%s/driver-stubs/%s", audit->tree->root, need->name)) &&
+           (audit->target->l4t || !ctk_audit_matches(audit, "driver_libraries", need->name));
+}
+
 static void report_needs(survey *s, const char *path)
 {
     ctk_audit *audit = s->audit;
     const ctk_binary *binary = ctk_audit_binary(audit, path);
     if (binary->type != CTK_BINARY_LIBRARY || !ctk_equal(binary->machine, audit->target->arch))
         return;
-    const ctk_run_paths run_paths = ctk_run_paths_of(audit, &s->prefix, path, binary);
+    const ctk_needs needs = ctk_load(audit, &s->prefix, path, false);
     const ctk_record_entry *entry =
         ctk_record_find(s->record, path + strlen(audit->tree->root) + 1);
-    CTK_EACH (name, binary->needed) {
-        const char *real = strchr(*name, '/') ? path : find_library(s, run_paths, *name);
+    CTK_EACH (need, needs) {
+        const char *real = need->provider ? need->provider->real : need->driver_copy;
         if (real)
             reach(s, real);
-        /* A server's driver is never in the tree. */
-        else if (audit->target->l4t || !ctk_audit_matches(audit, "driver_libraries", *name))
+        else if (is_gap(audit, need))
             ctk_audit_suspect(audit, is_need_certain(audit, path), CTK_FINDING_MISSING_LIBRARY,
-                              path, remedy_for(audit, entry ? entry->owner : NULL, *name),
-                              "needs %s, which is not in the tree", *name);
+                              path, remedy_for(audit, entry ? entry->owner : NULL, need->name),
+                              "needs %s, which is not in the tree", need->name);
     }
 }
 

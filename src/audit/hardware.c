@@ -112,7 +112,7 @@ void ctk_audit_scan_instructions(ctk_audit *audit, ctk_inspected *file, const ct
     /* Such code may be chosen at run time: by an indirect function, as in a static C library, or
      * after asking the kernel. */
     const ctk_symbols *symbols = ctk_audit_symbols(audit, file);
-    file->tests_cpu = symbols->picks_code || ctk_symbols_import(symbols, "getauxval") ||
+    file->tests_cpu = symbols->picks_code || ctk_audit_imports(audit, file->path, "getauxval") ||
                       (binary->type == CTK_BINARY_PROGRAM && !binary->interpreter);
     if (!audit->target->cpu || file->tests_cpu)
         return;
@@ -136,7 +136,7 @@ void ctk_audit_scan_instructions(ctk_audit *audit, ctk_inspected *file, const ct
         file->illegal = ctk_copy(audit->lasting, ctk_join(audit->arena, self.found, ", "));
 }
 
-void ctk_check_cpu_features(ctk_audit *audit, const ctk_link_map *map)
+void ctk_check_cpu_features(const ctk_link_map *map)
 {
     bool tested = false;
     CTK_EACH (object, map->objects)
@@ -147,9 +147,9 @@ void ctk_check_cpu_features(ctk_audit *audit, const ctk_link_map *map)
     CTK_EACH (object, map->objects)
         if ((*object)->file->illegal && !(*object)->of_host)
             ctk_audit_suspect(
-                audit, !tested, CTK_FINDING_CPU_FEATURE, (*object)->path,
+                map->audit, !tested, CTK_FINDING_CPU_FEATURE, (*object)->path,
                 "unless it tests the CPU before it uses them, build it with -mcpu=native, "
                 "which the tree's compilers take to mean the board's CPU",
                 "has %s instructions, which are illegal on the target's CPU (%s)",
-                (*object)->file->illegal, audit->target->cpu);
+                (*object)->file->illegal, map->audit->target->cpu);
 }

@@ -2,6 +2,7 @@
  * board's driver, CPU and GPU. */
 #include "check_steps.h"
 
+#include "ctk/base/version.h"
 #include "ctk/image/base_image.h"
 
 static void note_packaged(ctk_arena *arena, ctk_prefix *prefix)
@@ -18,8 +19,8 @@ static void note_packaged(ctk_arena *arena, ctk_prefix *prefix)
             const char *directory =
                 ctk_follow_in(&scratch, prefix->root, ctk_path_parent(&scratch, *line));
             if (directory)
-                ctk_map_put(arena, &prefix->packaged,
-                            ctk_path_join(arena, directory, ctk_path_name(*line)), prefix);
+                ctk_map_add(arena, &prefix->packaged,
+                            ctk_path_join(arena, directory, ctk_path_name(*line)));
         }
     }
 }
@@ -55,6 +56,8 @@ bool ctk_check_image(const ctk_audit *outer, const char *name, ctk_error *err)
     audit.target = &target;
     audit.sysroot = root;
     audit.in_image = true;
+    const char *mounts_before = ctk_json_string(audit.facts.data, "l4t_mounts_cuda_before");
+    audit.lacks_cuda = !target.l4t || !ctk_version_within(target.l4t, NULL, mounts_before);
     audit.system_directories = directories_in(arena, root, "/lib:/lib64:/usr/lib64");
     ctk_prefix prefix = ctk_prefix_of_directory(&audit, root);
     prefix.build_root = NULL;

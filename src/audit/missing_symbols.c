@@ -1,30 +1,28 @@
 /* Findings for unresolved symbols, each with its likely cause. */
-#include "ctk/audit/loader.h"
+#include "check_steps.h"
+
 #include "ctk/base/interrupt.h"
 
 enum {
-    MAX_NAMED = 25, /* for one file */
     /* Each search reads every library, and the first few show the pattern. */
     MAX_SEARCHES = 200,
 };
 
-static void add_linkable(ctk_audit *audit, const char *directory)
-{
-    ctk_strings names = ctk_optional_names(audit->arena, directory);
-    CTK_EACH (name, names)
-        if (ctk_glob("lib*.so*", *name))
-            CTK_PUSH(
-                audit->lasting, audit->tree_libraries,
-                ctk_absolute_path(audit->lasting, ctk_path_join(audit->arena, directory, *name)));
-}
-
 static ctk_strings tree_libraries(ctk_audit *audit)
 {
-    if (!audit->tree_libraries.count) {
-        add_linkable(audit, audit->cuda_directory);
-        add_linkable(audit, ctk_path_join(audit->arena, audit->cuda_directory, "stubs"));
-        CTK_EACH (directory, audit->system_directories)
-            add_linkable(audit, *directory);
+    ctk_arena *arena = audit->arena;
+    if (audit->tree_libraries.count)
+        return audit->tree_libraries;
+    ctk_strings directories = CTK_ARGV(arena, audit->cuda_directory,
+                                       ctk_path_join(arena, audit->cuda_directory, "stubs"));
+    ctk_strings_append(arena, &directories, audit->system_directories);
+    CTK_EACH (directory, directories) {
+        const ctk_strings names = ctk_optional_names(arena, *directory);
+        CTK_EACH (name, names)
+            if (ctk_glob("lib*.so*", *name))
+                CTK_PUSH(
+                    audit->lasting, audit->tree_libraries,
+                    ctk_absolute_path(audit->lasting, ctk_path_join(arena, *directory, *name)));
     }
     return audit->tree_libraries;
 }
@@ -85,52 +83,39 @@ static const char *general_remedy(ctk_audit *audit, const ctk_link_map *map, con
                       list);
 }
 
-static const char *remedy_for(ctk_audit *audit, const ctk_prefix *prefix, const ctk_link_map *map,
-                              const ctk_loaded *user, const ctk_reference *reference)
+static const char *remedy_for(const ctk_link_map *map, const ctk_loaded *user,
+                              const ctk_reference *reference)
 {
+    ctk_audit *audit = map->audit;
     if (ctk_audit_matches(audit, "device_link_symbols", reference->name))
         return "the device link is missing: link with nvcc, add the object from `nvcc -dlink`, or "
                "set CUDA_RESOLVE_DEVICE_SYMBOLS on the CMake target";
     const ctk_inspected *definer = NULL;
     if (audit->searches++ < MAX_SEARCHES) {
-        definer = find_definer(audit, prefix->shipped, reference);
+        definer = find_definer(audit, map->prefix->shipped, reference);
         definer = definer ? definer : find_definer(audit, tree_libraries(audit), reference);
     }
     if (definer)
         return remedy_from_definer(audit, map, definer);
     const ctk_loaded *library =
         reference->library ? ctk_map_get(&map->known, reference->library) : NULL;
-    if (!library)
+    if (!library || !ctk_path_is_inside(library->real, audit->tree->root))
         return general_remedy(audit, map, user);
-    if (ctk_path_is_inside(library->real, audit->tree->root))
-        return ctk_format(audit->arena,
-                          "it was linked against a newer %s than the target's: build it with this "
-                          "tree, or ship that library with it",
-                          reference->library);
     return ctk_format(audit->arena,
-                      "%s is a stale library: ship the one that it was linked against, or link it "
-                      "again",
-                      ctk_audit_name(audit, library->path));
+                      "it was linked against a newer %s than the target's: build it with this "
+                      "tree, or ship that library with it",
+                      reference->library);
 }
 
-void ctk_audit_unresolved(ctk_audit *audit, const ctk_prefix *prefix, const ctk_link_map *map,
-                          const ctk_loaded *user, ctk_unresolved references)
+void ctk_report_unresolved(const ctk_link_map *map, const ctk_loaded *user,
+                           const ctk_reference *reference)
 {
-    ctk_arena *arena = audit->arena;
-    for (size_t i = 0; i < references.count && i < MAX_NAMED; i++) {
-        const ctk_reference *reference = references.items[i];
-        const char *version =
-            reference->library
-                ? ctk_format(arena, " (version %s of %s)", reference->version, reference->library)
-                : "";
-        ctk_audit_find(audit, CTK_FINDING_MISSING_SYMBOL, user->path,
-                       audit->trial ? "" : remedy_for(audit, prefix, map, user, reference),
-                       "needs the symbol %s%s, which no loaded library defines",
-                       ctk_demangle(arena, reference->name), version);
-    }
-    if (references.count > MAX_NAMED)
-        ctk_audit_find(audit, CTK_FINDING_MISSING_SYMBOL, user->path,
-                       "correct those above, and check it again",
-                       "needs %zu more symbols that no loaded library defines",
-                       references.count - MAX_NAMED);
+    ctk_audit *audit = map->audit;
+    const char *version = reference->library ? ctk_format(audit->arena, " (version %s of %s)",
+                                                          reference->version, reference->library)
+                                             : "";
+    ctk_audit_find(audit, CTK_FINDING_MISSING_SYMBOL, user->path,
+                   audit->trial ? "" : remedy_for(map, user, reference),
+                   "needs the symbol %s%s, which no loaded library defines",
+                   ctk_demangle(audit->arena, reference->name), version);
 }

@@ -1,5 +1,6 @@
 /* Findings for the needs that the loader could not meet. */
-#include "ctk/audit/loader.h"
+#include "check_steps.h"
+
 #include "ctk/base/version.h"
 
 static const char *why_unusable(ctk_audit *audit, const char *path)
@@ -68,7 +69,7 @@ static const char *remedy_for(ctk_audit *audit, const char *library)
 static void report_missing(ctk_audit *audit, const ctk_prefix *prefix, const ctk_need *need)
 {
     const char *name = need->name, *path = need->user->path;
-    const char *nearby = ctk_map_get(&prefix->libraries, name);
+    const ctk_strings nearby = ctk_prefix_files(prefix, name);
     const char *stub = ctk_audit_stub_for(audit, name);
     if (strchr(name, '/'))
         ctk_audit_find(audit, CTK_FINDING_BUILD_MACHINE_PATH, path,
@@ -79,8 +80,8 @@ static void report_missing(ctk_audit *audit, const ctk_prefix *prefix, const ctk
                        "build that library again with the tree's compilers", "needs %s, and %s %s",
                        name, ctk_audit_name(audit, need->rejected),
                        why_unusable(audit, need->rejected));
-    else if (nearby)
-        report_unreached(audit, need, nearby);
+    else if (nearby.count)
+        report_unreached(audit, need, nearby.items[0]);
     else if (stub && ctk_equal(ctk_audit_binary(audit, stub)->soname, name))
         ctk_audit_find(audit, CTK_FINDING_STUB_LIBRARY, path, remedy_for(audit, name),
                        "needs %s, which the tree has only as a stub", name);
@@ -90,20 +91,13 @@ static void report_missing(ctk_audit *audit, const ctk_prefix *prefix, const ctk
                        audit->in_image ? "image's library path" : "tree");
 }
 
-/* The length of "GLIBCXX_" in "GLIBCXX_3.4.29". */
-static size_t family_length(const char *version)
+/* The newest of VERSIONS in the family of LIKE, such as GLIBCXX_; or NULL. */
+static const char *newest_like(ctk_arena *arena, ctk_strings versions, const char *like)
 {
-    return strcspn(version, "0123456789");
-}
-
-/* The newest of VERSIONS in the family of LIKE, or NULL. */
-static const char *newest_like(ctk_strings versions, const char *like)
-{
-    size_t length = family_length(like);
+    const char *family = ctk_format(arena, "%.*s[0-9]*", (int)strcspn(like, "0123456789"), like);
     const char *newest = NULL;
     CTK_EACH (version, versions)
-        if (family_length(*version) == length && strncmp(*version, like, length) == 0 &&
-            (!newest || ctk_version_compare(*version + length, newest + length) > 0))
+        if (ctk_glob(family, *version) && (!newest || strverscmp(*version, newest) > 0))
             newest = *version;
     return newest;
 }
@@ -128,7 +122,8 @@ static void check_versions(ctk_audit *audit, const ctk_need *need)
     if (!lacking.count)
         return;
     ctk_versions_sort(&lacking);
-    const char *newest = newest_like(library->versions_defined, lacking.items[lacking.count - 1]);
+    const char *newest =
+        newest_like(arena, library->versions_defined, lacking.items[lacking.count - 1]);
     bool system = audit->sysroot && ctk_path_is_inside(need->provider->real, audit->sysroot);
     ctk_audit_find(
         audit, CTK_FINDING_MISSING_VERSION, need->user->path,
@@ -140,34 +135,34 @@ static void check_versions(ctk_audit *audit, const ctk_need *need)
         newest ? ctk_format(arena, " (its newest is %s)", newest) : "");
 }
 
-void ctk_audit_needs(ctk_audit *audit, const ctk_prefix *prefix, ctk_needs needs)
+static void check_provider(ctk_audit *audit, const ctk_prefix *prefix, const ctk_need *need)
 {
-    CTK_EACH (need, needs) {
-        CTK_AUDIT_STEP(audit);
-        audit->only_warn |= ctk_audit_is_boards(audit, need->user->real);
-        const char *shipped = prefix->guessed ? NULL : ctk_map_get(&prefix->libraries, need->name);
-        if (need->outcome == CTK_NEED_FOUND && shipped &&
-            ctk_path_is_inside(need->user->real, prefix->root) &&
-            !ctk_path_is_inside(need->provider->real, prefix->root))
-            report_unreached(audit, need, shipped);
-        if (need->outcome == CTK_NEED_FOUND && strchr(need->name, '/') &&
-            !strchr("/$", *need->name))
-            ctk_audit_find(
-                audit, CTK_FINDING_RELATIVE_RUN_PATH, need->user->path,
-                "give that library a SONAME (-Wl,-soname), and use a run path that starts with "
-                "$ORIGIN",
-                "needs %s by a path that depends on the directory that the program is started in",
-                need->name);
-        if (need->outcome == CTK_NEED_FOUND)
-            check_versions(audit, need);
-        else if (need->outcome == CTK_NEED_MISSING)
-            report_missing(audit, prefix, need);
-        else if (need->outcome == CTK_NEED_STUB)
-            ctk_audit_find(audit, CTK_FINDING_STUB_LIBRARY, need->user->path,
-                           "remove the stub, or the run path that leads to it",
-                           "would load %s from %s, a stub that can only be linked against",
-                           need->name, ctk_audit_name(audit, need->provider->path));
-    }
+    const ctk_strings shipped = ctk_prefix_files(prefix, need->name);
+    if (shipped.count && !prefix->guessed && ctk_path_is_inside(need->user->real, prefix->root) &&
+        !ctk_path_is_inside(need->provider->real, prefix->root))
+        report_unreached(audit, need, shipped.items[0]);
+    if (strchr(need->name, '/') && !strchr("/$", *need->name))
+        ctk_audit_find(
+            audit, CTK_FINDING_RELATIVE_RUN_PATH, need->user->path,
+            "give that library a SONAME (-Wl,-soname), and use a run path that starts with $ORIGIN",
+            "needs %s by a path that depends on the directory that the program is started in",
+            need->name);
+    check_versions(audit, need);
+}
+
+void ctk_check_need(ctk_audit *audit, const ctk_prefix *prefix, const ctk_need *need)
+{
+    CTK_AUDIT_STEP(audit);
+    audit->only_warn |= ctk_audit_is_boards(audit, need->user->real);
+    if (need->outcome == CTK_NEED_FOUND)
+        check_provider(audit, prefix, need);
+    else if (need->outcome == CTK_NEED_MISSING)
+        report_missing(audit, prefix, need);
+    else if (need->outcome == CTK_NEED_STUB)
+        ctk_audit_find(audit, CTK_FINDING_STUB_LIBRARY, need->user->path,
+                       "remove the stub, or the run path that leads to it",
+                       "would load %s from %s, a stub that can only be linked against", need->name,
+                       ctk_audit_name(audit, need->rejected));
 }
 
 static bool is_sought(const ctk_link_map *map, const char *library)
@@ -178,23 +173,34 @@ static bool is_sought(const ctk_link_map *map, const char *library)
     return map->host && ctk_map_get(&map->host->loaded, library);
 }
 
-/* As after `patchelf --remove-needed`, a file may want versions of a library that it does not need.
- */
-void ctk_audit_version_sources(ctk_audit *audit, const ctk_link_map *map)
+/* After `patchelf --remove-needed`, a file may want versions of a library that it does not need. */
+static void check_version_sources(const ctk_link_map *map, const ctk_loaded *user)
 {
-    CTK_EACH (each, map->objects) {
-        const ctk_loaded *user = *each;
-        CTK_EACH (wanted, user->binary->versions_needed) {
-            if (user->of_host || ctk_strings_have(user->binary->needed, wanted->library))
-                continue;
-            const ctk_need need = {user, wanted->library,
-                                   .provider = ctk_map_get(&map->known, wanted->library)};
-            if (need.provider)
-                check_versions(audit, &need);
-            else if (audit->sysroot && !is_sought(map, need.name))
-                ctk_audit_find(audit, CTK_FINDING_MISSING_VERSION, user->path,
-                               "link it again, instead of removing the library from it",
-                               "needs symbol versions from %s, which nothing loads", need.name);
-        }
+    CTK_EACH (wanted, user->binary->versions_needed) {
+        if (user->of_host || ctk_strings_have(user->binary->needed, wanted->library))
+            continue;
+        const ctk_need need = {user, wanted->library,
+                               .provider = ctk_map_get(&map->known, wanted->library)};
+        if (need.provider)
+            check_versions(map->audit, &need);
+        else if (map->audit->sysroot && !is_sought(map, need.name))
+            ctk_audit_find(map->audit, CTK_FINDING_MISSING_VERSION, user->path,
+                           "link it again, instead of removing the library from it",
+                           "needs symbol versions from %s, which nothing loads", need.name);
     }
+}
+
+void ctk_check_needs(const ctk_link_map *map)
+{
+    CTK_EACH (need, map->needs)
+        if (need->outcome == CTK_NEED_MISSING && !need->rejected &&
+            ctk_is_of_other_package(map, need))
+            ctk_audit_find(map->audit, CTK_FINDING_NOT_CHECKED, need->user->path,
+                           "check a virtual environment that has both packages",
+                           "needs %s from another package, so its symbols were not checked",
+                           need->name);
+        else
+            ctk_check_need(map->audit, map->prefix, need);
+    CTK_EACH (user, map->objects)
+        check_version_sources(map, *user);
 }

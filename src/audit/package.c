@@ -27,54 +27,35 @@ static const char *top_directory(ctk_audit *audit, const char *root)
     return ctk_is_directory(top) && !ctk_read_link(audit->arena, top) ? names.items[0] : "";
 }
 
-static bool check_unpacked(ctk_audit *audit, const char *directory, ctk_package_format format,
-                           ctk_error *err)
-{
-    ctk_arena *arena = audit->arena;
-    const char *root = audit->subject, *name = audit->subject_name;
-    const bool is_wheel = format == CTK_PACKAGE_ZIP && ctk_ends_with(name, ".whl");
-    const size_t binaries = audit->report->binaries;
-    const size_t errors = ctk_report_count(audit->report, CTK_SEVERITY_ERROR);
-    if (format == CTK_PACKAGE_DEB)
-        check_architecture(audit, ctk_follow_in(arena, directory, "control/control"));
-    const char *top = format == CTK_PACKAGE_DEB || is_wheel ? "" : top_directory(audit, root);
-    ctk_prefix prefix = ctk_prefix_of_directory(audit, ctk_path_join(arena, root, top));
-    prefix.build_root = NULL;
-    prefix.is_root = format == CTK_PACKAGE_DEB;
-    prefix.is_wheel = is_wheel;
-    if (!ctk_check_prefix(audit, &prefix, ctk_path_join(arena, name, top), NULL, err))
-        return false;
-    ctk_check_bundle_list(audit, prefix.root);
-    const bool has_binaries = audit->report->binaries > binaries;
-    if (is_wheel)
-        ctk_check_wheel_tags(audit, root, ctk_path_name(name), has_binaries);
-    if (has_binaries || format == CTK_PACKAGE_DEB || is_wheel ||
-        ctk_report_count(audit->report, CTK_SEVERITY_ERROR) > errors)
-        return true;
-    ctk_fail(err, CTK_FAILED, "%s holds no program, library, object or archive", name);
-    return ctk_remedy(err, "name a tar of the installed files, or save an image as an OCI archive");
-}
-
 bool ctk_check_package(ctk_audit *audit, const char *path, const char *name, ctk_error *err)
 {
-    CTK_SCOPED_ARENA(temporary);
+    CTK_AUDIT_STEP(audit);
+    ctk_arena *arena = audit->arena;
     const char *directory;
-    if (!ctk_temporary_directory(&temporary, &directory, err))
+    if (!ctk_temporary_directory(arena, &directory, err))
         return false;
-    const char *subject = audit->subject, *subject_name = audit->subject_name;
-    audit->subject = ctk_path_join(audit->lasting, directory, "data");
+    const char *root = ctk_path_join(arena, directory, "data");
+    audit->subject = root;
     audit->subject_name = name;
-    ctk_package_format format;
-    bool done = ctk_unpack_package(path, directory, &format, err);
-    if (done) {
-        done = check_unpacked(audit, directory, format, err);
-    } else if (err->status == CTK_CORRUPT) {
-        ctk_audit_corrupt(audit, audit->subject, err->cause);
-        done = true;
+    if (!ctk_unpack_package(path, directory, err)) {
+        if (err->status == CTK_CORRUPT)
+            ctk_audit_corrupt(audit, root, err->cause);
+        return err->status == CTK_CORRUPT;
     }
-    audit->subject = subject;
-    audit->subject_name = subject_name;
-    return done;
+    const bool is_deb = ctk_is_deb(path), is_wheel = !is_deb && ctk_ends_with(name, ".whl");
+    const char *top = is_deb || is_wheel ? "" : top_directory(audit, root);
+    ctk_prefix prefix = ctk_prefix_of_directory(audit, ctk_path_join(arena, root, top));
+    prefix.build_root = NULL;
+    prefix.is_root = is_deb;
+    prefix.is_wheel = is_wheel;
+    if (is_deb)
+        check_architecture(audit, ctk_follow_in(arena, directory, "control/control"));
+    const size_t before = audit->report->binaries;
+    if (!ctk_check_prefix(audit, &prefix, ctk_path_join(arena, name, top), NULL, err))
+        return false;
+    if (is_wheel)
+        ctk_check_wheel_tags(audit, root, ctk_path_name(name), audit->report->binaries > before);
+    return true;
 }
 
 bool ctk_audit_directory(ctk_audit *audit, const char *directory, const char *name, ctk_error *err)

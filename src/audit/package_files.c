@@ -1,5 +1,5 @@
 /* The paths that a sysroot's pkg-config and CMake files name, as assembly has rewritten them. */
-#include "ctk/audit/gaps.h"
+#include "check_steps.h"
 
 #include <limits.h>
 

@@ -5,8 +5,7 @@ static const char *find_build_root(const ctk_audit *audit, const char *directory
 {
     const char *root = NULL;
     for (; strlen(directory) > 1; directory = ctk_path_parent(audit->arena, directory))
-        if (ctk_audit_has_any(audit->arena, directory,
-                              ctk_json_strings(audit->arena, audit->facts.data, "build_markers")))
+        if (ctk_audit_is_build(audit, directory))
             root = directory;
     return root;
 }
@@ -15,17 +14,11 @@ static const char *find_build_root(const ctk_audit *audit, const char *directory
 static bool is_installed(const ctk_audit *audit, const char *directory)
 {
     ctk_arena *arena = audit->arena;
-    if (ctk_audit_has_any(arena, directory, CTK_ARGV(arena, "CMakeFiles", "Makefile")) ||
-        ctk_audit_has_any(arena, directory,
-                          ctk_json_strings(audit->arena, audit->facts.data, "build_markers")))
-        return false;
-    const ctk_strings names =
-        ctk_json_strings(audit->arena, audit->facts.data, "install_directories");
-    CTK_EACH (name, names)
-        if (ctk_is_directory(ctk_path_join(arena, directory, *name)))
-            return true;
-    return ctk_is_directory(ctk_path_join(arena, directory, "usr")) ||
-           ctk_is_directory(ctk_path_join(arena, directory, "opt"));
+    return !ctk_audit_has_any(arena, directory, CTK_ARGV(arena, "CMakeFiles", "Makefile")) &&
+           !ctk_audit_is_build(audit, directory) &&
+           (ctk_audit_has_any(arena, directory,
+                              ctk_json_strings(arena, audit->facts.data, "install_directories")) ||
+            ctk_audit_has_any(arena, directory, CTK_ARGV(arena, "usr", "opt")));
 }
 
 static void add_staged(const ctk_audit *audit, ctk_prefix *prefix, const char *directory)
@@ -98,34 +91,49 @@ const char *ctk_prefix_bounds(const ctk_audit *audit, const ctk_prefix *prefix, 
     return in_prefix && !prefix->guessed ? prefix->root : NULL;
 }
 
-const char *ctk_prefix_follow(const ctk_audit *audit, ctk_prefix *prefix, const char *path)
+static const char *follow(const ctk_audit *audit, const char *root, const char *path)
 {
-    ctk_arena *arena = audit->lasting;
-    const char *root = ctk_prefix_bounds(audit, prefix, path);
-    const bool in_tree = root == audit->tree->root;
-    ctk_map *followed = in_tree ? audit->followed : &prefix->followed;
-    char *real = ctk_map_get(followed, path);
-    struct stat status;
-    const char *on_board = !real && audit->layer ? ctk_audit_board_path(audit, path) : NULL;
+    ctk_arena *arena = audit->arena;
+    const char *on_board = audit->layer ? ctk_audit_board_path(audit, path) : NULL;
     const char *installed = on_board ? ctk_layer_view_file(arena, audit->layer, on_board) : NULL;
-    if (installed) {
-        real = ctk_copy(arena, installed);
-        ctk_map_put(arena, followed, ctk_copy(arena, path), real);
+    if (installed || !ctk_is_file(path))
+        return installed;
+    if (!root)
+        return ctk_absolute_path(arena, path);
+    bool escaped = false;
+    const char *inner = ctk_resolve_in(arena, root, path + strlen(root), &escaped);
+    return inner && !escaped ? ctk_path_join(arena, root, inner) : NULL;
+}
+
+const char *ctk_prefix_follow(const ctk_audit *audit, const ctk_prefix *prefix, const char *path)
+{
+    const char *root = ctk_prefix_bounds(audit, prefix, path);
+    if (root != audit->tree->root)
+        return follow(audit, root, path);
+    /* Every process searches the tree for the same few libraries. */
+    char *known = ctk_map_get(audit->followed, path);
+    if (!known) {
+        const char *real = follow(audit, root, path);
+        known = ctk_copy(audit->lasting, real ? real : "");
+        ctk_map_put(audit->lasting, audit->followed, ctk_copy(audit->lasting, path), known);
     }
-    /* Most searches of a run path find nothing, and to remember them all would take much memory. */
-    if (!real && !in_tree && lstat(path, &status) != 0)
-        return NULL;
-    if (!real) {
-        CTK_SCOPED_ARENA(scratch);
-        bool escaped = false;
-        const char *inner = root ? ctk_resolve_in(&scratch, root, path + strlen(root), &escaped)
-                                 : ctk_resolve_in(&scratch, "/", path, NULL);
-        real = inner && !escaped ? ctk_path_join(arena, root ? root : "/", inner) : NULL;
-        if (!real || !ctk_is_file(real))
-            real = ctk_copy(arena, "");
-        ctk_map_put(arena, followed, ctk_equal(real, path) ? real : ctk_copy(arena, path), real);
+    return *known ? known : NULL;
+}
+
+void ctk_prefix_add_file(ctk_arena *arena, ctk_prefix *prefix, const char *path)
+{
+    ctk_strings *paths = ctk_map_get(&prefix->files, ctk_path_name(path));
+    if (!paths) {
+        paths = CTK_NEW(arena, ctk_strings);
+        ctk_map_put(arena, &prefix->files, ctk_path_name(path), paths);
     }
-    return *real ? real : NULL;
+    CTK_PUSH(arena, *paths, path);
+}
+
+ctk_strings ctk_prefix_files(const ctk_prefix *prefix, const char *name)
+{
+    const ctk_strings *paths = ctk_map_get(&prefix->files, name);
+    return paths ? *paths : (ctk_strings){0};
 }
 
 const char *ctk_audit_locate(ctk_arena *arena, const char *path)

@@ -88,8 +88,7 @@ void ctk_check_module_suffix(ctk_audit *audit, const ctk_prefix *prefix, const c
         return;
     /* A prefix may bring a Python of its own. */
     const unsigned minor = number_after(suffix, ".cpython-3");
-    const char *own =
-        ctk_map_get(&prefix->libraries, ctk_format(audit->arena, "python3.%u", minor));
+    const bool own = ctk_prefix_files(prefix, ctk_format(audit->arena, "python3.%u", minor)).count;
     /* A package for every system may hold a Windows module that it does without elsewhere. */
     if (!own || !ctk_equal(suffix, suffix_of(audit, minor)))
         ctk_audit_suspect(audit, !ctk_ends_with(path, ".pyd"), CTK_FINDING_WRONG_PYTHON_TAG, path,

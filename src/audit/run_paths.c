@@ -159,35 +159,10 @@ ctk_run_paths ctk_run_paths_of(const ctk_audit *audit, const ctk_prefix *prefix,
         view.origin = view.real_origin;
     ctk_map seen = {0};
     char *rest = ctk_copy(arena, binary->run_path);
-    for (char *text; (text = strsep(&rest, ":"));) {
-        if (!ctk_map_get(&seen, text))
+    for (char *text; (text = strsep(&rest, ":"));)
+        if (ctk_map_add(arena, &seen, text))
             CTK_PUSH(arena, entries, follow_entry(&view, text));
-        ctk_map_put(arena, &seen, text, text);
-    }
     return entries;
-}
-
-void ctk_run_paths_add(ctk_arena *arena, ctk_strings *directories, ctk_run_paths entries)
-{
-    CTK_EACH (entry, entries)
-        if (entry->directory)
-            CTK_PUSH(arena, *directories, entry->directory);
-}
-
-static void report_escape(ctk_audit *audit, const char *path, const char *entry)
-{
-    const char *real = ctk_absolute_path(audit->arena, path);
-    const char *remedy = "keep the run path inside the prefix, as `ctk-sysroot bundle` does";
-    const char *how = "";
-    if (!ctk_equal(ctk_path_parent(audit->arena, real), ctk_path_parent(audit->arena, path))) {
-        how = ctk_format(audit->arena, "loaded through this symlink to %s, ",
-                         ctk_audit_name(audit, real));
-        remedy =
-            "give the library a run path that suits the symlink's directory too, or symlink its "
-            "directory instead of the file";
-    }
-    ctk_audit_find(audit, CTK_FINDING_RUN_PATH_ESCAPES, path, remedy,
-                   "%s%s leaves the prefix, so an unrelated library can be loaded", how, entry);
 }
 
 #define USE_ORIGIN "use a run path that starts with $ORIGIN, or `ctk-sysroot bundle`"
@@ -201,6 +176,9 @@ static const struct {
         {CTK_FINDING_STUB_RUN_PATH,
          "is a stub directory; a stub loaded in place of the driver gives error 34",
          "take it out of the run path: stubs are for linking only (-rpath-link)"},
+    [CTK_RUN_PATH_ESCAPES] = {CTK_FINDING_RUN_PATH_ESCAPES,
+                              "leaves the prefix, so an unrelated library can be loaded",
+                              "keep the run path inside the prefix, as `ctk-sysroot bundle` does"},
     [CTK_RUN_PATH_MAY_ESCAPE] =
         {CTK_FINDING_RUN_PATH_ESCAPES, "leaves the directory that seems to be its prefix",
          "check the whole install directory, which is then taken as the prefix"},
@@ -216,14 +194,22 @@ static const struct {
                                USE_ORIGIN},
 };
 
-static void report_entry(ctk_audit *audit, const char *path, ctk_run_path_kind kind,
-                         const char *entry)
+static void report_entry(ctk_audit *audit, const char *path, const ctk_binary *binary,
+                         const ctk_run_path *entry)
 {
-    if (kind == CTK_RUN_PATH_ESCAPES)
-        report_escape(audit, path, entry);
-    else if (kind != CTK_RUN_PATH_OK)
-        ctk_audit_suspect(audit, kind != CTK_RUN_PATH_MAY_ESCAPE, faults[kind].kind, path,
-                          faults[kind].remedy, "%s %s", entry, faults[kind].cause);
+    const char *real = ctk_absolute_path(audit->arena, path), *how = "";
+    const char *remedy = faults[entry->kind].remedy;
+    if (entry->kind == CTK_RUN_PATH_ESCAPES &&
+        !ctk_equal(ctk_path_parent(audit->arena, real), ctk_path_parent(audit->arena, path))) {
+        how = ctk_format(audit->arena, "loaded through this symlink to %s, ",
+                         ctk_audit_name(audit, real));
+        remedy = "give the library a run path that suits the symlink's directory too, or symlink "
+                 "its directory instead of the file";
+    }
+    ctk_audit_suspect(audit, entry->kind != CTK_RUN_PATH_MAY_ESCAPE, faults[entry->kind].kind, path,
+                      remedy, "%sthe %s entry '%s' %s", how,
+                      binary->run_path_inherited ? "RPATH" : "RUNPATH", entry->text,
+                      faults[entry->kind].cause);
 }
 
 void ctk_audit_run_paths(ctk_audit *audit, const ctk_prefix *prefix, const char *path,
@@ -237,20 +223,16 @@ void ctk_audit_run_paths(ctk_audit *audit, const ctk_prefix *prefix, const char 
     for (size_t i = 0; i < entries.count; i++) {
         const ctk_run_path *entry = &entries.items[i];
         /* CMake pads a build's run path with colons, to make room for the installed one. */
-        if (!*entry->text && prefix->build_root)
+        if (entry->kind == CTK_RUN_PATH_OK || (!*entry->text && prefix->build_root))
             continue;
         CTK_AUDIT_STEP(audit);
         /* NVIDIA's files cannot be changed, and the directories of its builds exist nowhere. */
         audit->only_warn |= nvidia && entry->kind == CTK_RUN_PATH_BUILD_MACHINE;
-        /* Nor do those of a wheel that was built elsewhere, whose $ORIGIN may lead to other wheels.
-         */
+        /* Nor do those of a wheel from elsewhere, whose $ORIGIN may lead to other wheels. */
         audit->only_warn |= ctk_map_get(&prefix->owners, real) &&
                             entry->kind != CTK_RUN_PATH_STUBS && !ctk_is_directory(entry->text);
         /* A fault that every name shares is reported once, for the file. */
-        report_entry(
-            audit, is_symlink && !prefix->guessed && own.items[i].kind == entry->kind ? real : path,
-            entry->kind,
-            ctk_format(audit->arena, "the %s entry '%s'",
-                       binary->run_path_inherited ? "RPATH" : "RUNPATH", entry->text));
+        report_entry(audit, !prefix->guessed && own.items[i].kind == entry->kind ? real : path,
+                     binary, entry);
     }
 }

@@ -1,10 +1,8 @@
 /* A tree's files against its record. */
 #include "ctk/audit/verify.h"
 
-#include "ctk/audit/gaps.h"
-#include "ctk/audit/loader.h"
+#include "check_steps.h"
 #include "ctk/base/parallel.h"
-#include "ctk/tree/record.h"
 
 static const char REASSEMBLE[] = "assemble the tree again: ctk-sysroot --lock TREE/" CTK_LOCK_FILE
                                  " -o TREE --force (which also deletes files added to it)";

@@ -1,5 +1,5 @@
 /* A tree's binaries: the compilers must be the host's, and the libraries the target's. */
-#include "ctk/audit/loader.h"
+#include "check_steps.h"
 
 /* gcc's wrappers put gcc/lib and gcc/libc on its library path; NVIDIA's tools use the host's. */
 static void check_gcc_needs(ctk_audit *audit, const char *path, const ctk_binary *binary)
@@ -39,16 +39,6 @@ static bool is_on_library_path(const ctk_audit *audit, const char *path)
            ctk_equal(directory, ctk_tree_path(audit->arena, audit->tree, "compat"));
 }
 
-/* A library that is simply absent is one of the sysroot's gaps, which name the package to add. */
-static ctk_needs without_gaps(ctk_arena *arena, ctk_needs needs)
-{
-    ctk_needs rest = {0};
-    CTK_EACH (need, needs)
-        if (need->outcome != CTK_NEED_MISSING || need->rejected || strchr(need->name, '/'))
-            CTK_PUSH(arena, rest, *need);
-    return rest;
-}
-
 static void check_target_file(ctk_audit *audit, ctk_prefix *prefix, const char *path,
                               const ctk_binary *binary)
 {
@@ -65,7 +55,12 @@ static void check_target_file(ctk_audit *audit, ctk_prefix *prefix, const char *
         ctk_audit_matches(audit, "driver_directories", ctk_audit_name(audit, path)))
         return;
     const ctk_needs needs = ctk_load(audit, prefix, path, false);
-    ctk_audit_needs(audit, prefix, in_sysroot ? without_gaps(audit->arena, needs) : needs);
+    /* A library that is simply absent is one of the sysroot's gaps, which name the package to add.
+     */
+    CTK_EACH (need, needs)
+        if (!in_sysroot || need->outcome != CTK_NEED_MISSING || need->rejected ||
+            strchr(need->name, '/'))
+            ctk_check_need(audit, prefix, need);
 }
 
 static void check_device_runtime(ctk_audit *audit)

@@ -1,6 +1,6 @@
 /* assemble, and add and remove, which edit the project first. */
 #include "cli.h"
-#include "ctk/audit/gaps.h"
+#include "ctk/audit/verify.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/quote.h"
 

@@ -33,14 +33,6 @@ const ctk_definition *ctk_symbols_find(const ctk_symbols *symbols, const ctk_ref
     return defaults == 1 ? by_default : NULL;
 }
 
-bool ctk_symbols_import(const ctk_symbols *symbols, const char *name)
-{
-    CTK_EACH (reference, symbols->references)
-        if (ctk_equal(reference->name, name))
-            return true;
-    return false;
-}
-
 const char *ctk_demangle(ctk_arena *arena, const char *name)
 {
     /* libstdc++'s __cxa_demangle gives up at 1,024 characters, which templates soon pass. */

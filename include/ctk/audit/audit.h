@@ -32,8 +32,8 @@ bool ctk_audit_has_any(ctk_arena *arena, const char *directory, ctk_strings name
 typedef struct ctk_inspected {
     const char *path;
     ctk_binary binary;
-    const ctk_symbols *symbols; /* NULL until ctk_audit_symbols has read them */
-    const char *damage;         /* what is wrong with those */
+    bool has_symbols;   /* ctk_audit_symbols has read them into the binary */
+    const char *damage; /* what is wrong with those */
     bool stub_known;
     bool stub;
     const char *illegal; /* the instructions in it that the CPU lacks, or NULL */
@@ -42,6 +42,7 @@ typedef struct ctk_inspected {
     bool bound;          /* the suppliers define all that it needs */
     CTK_VECTOR(struct ctk_inspected *) suppliers;
 } ctk_inspected;
+typedef CTK_VECTOR(ctk_inspected *) ctk_inspected_files;
 
 typedef struct {
     ctk_arena *arena;
@@ -52,6 +53,7 @@ typedef struct {
     const char *sysroot;         /* NULL where the tree has none */
     const ctk_layer_view *layer; /* NULL unless it lies over the sysroot */
     bool in_image;               /* the sysroot is an unpacked image, which is also the subject */
+    bool lacks_cuda;             /* that image has only the CUDA that it brings */
     const char *cuda_directory;
     ctk_strings system_directories;
     ctk_strings cpu_features;
@@ -73,12 +75,13 @@ typedef struct {
 typedef struct {
     ctk_audit *audit;
     ctk_arena *outer;
+    const char *subject, *subject_name;
     bool only_warn;
 } ctk_audit_step;
 ctk_audit_step ctk_audit_step_begin(ctk_audit *audit, ctk_arena *arena);
 void ctk_audit_step_end(const ctk_audit_step *step);
 /* Gives the audit an arena that is freed at the end of the scope, so that memory does not grow with
- * the work. Findings and what is known of files outlive it; a change to only_warn does not. */
+ * the work. Findings and what is known of files outlive it; a new subject or only_warn does not. */
 #define CTK_AUDIT_STEP(audit)                                                                      \
     CTK_SCOPED_ARENA(step_arena_);                                                                 \
     __attribute__((cleanup(ctk_audit_step_end), unused)) const ctk_audit_step step_ =              \
@@ -98,11 +101,15 @@ const ctk_binary *ctk_audit_binary(ctk_audit *audit, const char *path);
 ctk_inspected *ctk_audit_inspect(ctk_audit *audit, const char *path);
 /* Never NULL; empty where they cannot be read. */
 const ctk_symbols *ctk_audit_symbols(ctk_audit *audit, ctk_inspected *file);
-bool ctk_audit_defines(ctk_audit *audit, const char *path, const ctk_reference *reference);
+bool ctk_audit_defines(ctk_audit *audit, const char *path, const char *symbol);
+/* Does the file have a relocation against a symbol of this name that it does not define? */
+bool ctk_audit_imports(ctk_audit *audit, const char *path, const char *symbol);
 /* Does a pattern of the LIST in profiles/audit.json match TEXT? */
 bool ctk_audit_matches(const ctk_audit *audit, const char *list, const char *text);
 /* The first entry of the LIST in profiles/audit.json whose "library" matches, or NULL. */
 const cJSON *ctk_audit_rule(const ctk_audit *audit, const char *list, const char *library);
+/* Did a build system leave its own files in DIRECTORY? */
+bool ctk_audit_is_build(const ctk_audit *audit, const char *directory);
 /* Is PATH in a copy of a board's root file system? Its faults are only warnings. */
 bool ctk_audit_is_boards(const ctk_audit *audit, const char *path);
 /* Does the GPU driver bring a library of this name? */
@@ -133,10 +140,6 @@ bool ctk_audit_machine(ctk_audit *audit, const char *path, const ctk_binary *bin
 /* Reports the tree's GPUs that the binary has no device code for. */
 void ctk_audit_device_code(ctk_audit *audit, const char *path, const ctk_binary *binary,
                            bool nvidia);
-/* Reports a program or library whose segments do not suit the target's pages. */
-void ctk_audit_page_size(ctk_audit *audit, const char *path, const ctk_binary *binary);
-/* Sets the file's "illegal" and "tests_cpu". BINARY was read with its device code. */
-void ctk_audit_scan_instructions(ctk_audit *audit, ctk_inspected *file, const ctk_binary *binary);
 /* The tree's GPUs for which nvlink finds no machine code in an archive. */
 ctk_strings ctk_audit_unlinkable_gpus(const ctk_audit *audit, const ctk_binary *archive);
 

@@ -30,12 +30,9 @@ typedef struct {
     bool is_root;             /* it is a package's files, which go to the board's root directory */
     bool is_workspace;        /* colcon installed it, and its setup script sets LD_LIBRARY_PATH */
     bool gathering;      /* for a bundle: run paths into this machine's directories are followed */
-    ctk_map libraries;   /* from file names to paths, for remedies */
-    ctk_strings shipped; /* its shared libraries, for remedies */
-    ctk_map directories_with; /* from the file names of libraries to lists */
-    ctk_map defines;          /* from a symbol to a bool: does one of those libraries have it? */
-    ctk_map followed;
-    bool is_wheel;         /* so the packages that it requires are not here */
+    ctk_map files;       /* from a file name to a list of paths */
+    ctk_strings shipped; /* its shared libraries */
+    bool is_wheel;       /* so the packages that it requires are not here */
     ctk_map distributions; /* by SITE/NAME */
     ctk_map owners;        /* from a path to its ctk_distribution */
     ctk_map imported;      /* the modules that an import always loads, as paths without a suffix */
@@ -45,12 +42,14 @@ typedef struct {
 
 ctk_prefix ctk_prefix_of_directory(const ctk_audit *audit, const char *directory);
 ctk_prefix ctk_prefix_of_file(const ctk_audit *audit, const char *file);
-/* Notes a file, or a symlink to one, that the prefix holds. */
+/* Notes a file, or a symlink to one, that the prefix holds. PATH is not copied. */
 void ctk_prefix_add_file(ctk_arena *arena, ctk_prefix *prefix, const char *path);
+/* The paths of the files of this NAME that were noted. */
+ctk_strings ctk_prefix_files(const ctk_prefix *prefix, const char *name);
 /* The tree or a known prefix, if one holds PATH; else NULL. */
 const char *ctk_prefix_bounds(const ctk_audit *audit, const ctk_prefix *prefix, const char *path);
 /* The regular file that PATH leads to without leaving its bounds, or NULL. */
-const char *ctk_prefix_follow(const ctk_audit *audit, ctk_prefix *prefix, const char *path);
+const char *ctk_prefix_follow(const ctk_audit *audit, const ctk_prefix *prefix, const char *path);
 /* PATH made absolute, with the symlinks in its directories resolved but not its own. */
 const char *ctk_audit_locate(ctk_arena *arena, const char *path);
 
@@ -74,8 +73,6 @@ typedef CTK_VECTOR(ctk_run_path) ctk_run_paths;
 /* The entries of the run path of BINARY, when it is loaded by the name PATH. */
 ctk_run_paths ctk_run_paths_of(const ctk_audit *audit, const ctk_prefix *prefix, const char *path,
                                const ctk_binary *binary);
-/* Appends those of their directories that are searched here. */
-void ctk_run_paths_add(ctk_arena *arena, ctk_strings *directories, ctk_run_paths entries);
 /* Reports the entries that are not CTK_RUN_PATH_OK. */
 void ctk_audit_run_paths(ctk_audit *audit, const ctk_prefix *prefix, const char *path,
                          const ctk_binary *binary);
@@ -102,90 +99,19 @@ typedef struct {
     const ctk_loaded *user;
     const char *name;
     ctk_need_outcome outcome;
-    const ctk_loaded *provider; /* for one that is found, or a stub */
-    const char *rejected;       /* a file of that name that cannot be loaded, or NULL */
-    const char *driver_copy;    /* the sysroot's copy of a driver's library, or NULL */
+    const ctk_loaded *provider; /* for one that is found */
+    const char *rejected; /* a stub or another file of that name that cannot be loaded, or NULL */
+    const char *driver_copy; /* the sysroot's copy of a driver's library, or NULL */
 } ctk_need;
 typedef CTK_VECTOR(ctk_need) ctk_needs;
 
 /* The needs of the file at PATH and, if DEEP, of all that it loads, in the loader's order. */
 ctk_needs ctk_load(ctk_audit *audit, ctk_prefix *prefix, const char *path, bool deep);
-/* Reports those that are unmet, and the symbol versions that their providers lack. */
-void ctk_audit_needs(ctk_audit *audit, const ctk_prefix *prefix, ctk_needs needs);
-
 /* The symbol versions that USER requires of LIBRARY under NAME, and that it lacks. */
 ctk_strings ctk_lacking_versions(ctk_arena *arena, const ctk_binary *user, const char *name,
                                  const ctk_binary *library);
 
-/* What one or more programs have in place when they open a plugin. */
-typedef struct ctk_host {
-    ctk_prefix *prefix;
-    CTK_VECTOR(ctk_inspected *) files;
-    ctk_map loaded; /* those, by needed name, SONAME and real path */
-    ctk_needs drivers;
-    ctk_strings rpath;
-    ctk_strings outer_rpath; /* the part of it that is outside the prefix */
-    ctk_map in_rpath;
-    ctk_map holders;         /* from a library to the directories of the RPATH that may hold it */
-    ctk_map for_interpreter; /* from an interpreter's symbol to the ctk_host of its modules */
-    bool is_named;           /* the user named its programs */
-    bool opens_libraries;    /* a program calls dlopen itself */
-} ctk_host;
-
-/* One process: a program, or a library with what it brings into its host. */
-typedef struct {
-    ctk_loaded *first;
-    ctk_host *host;                   /* may be NULL */
-    CTK_VECTOR(ctk_loaded *) objects; /* in the order in which symbols are looked up */
-    ctk_map known;                    /* those, by needed name, SONAME and real path */
-    ctk_needs needs;
-} ctk_link_map;
-
-ctk_link_map ctk_load_under(ctk_audit *audit, ctk_prefix *prefix, const char *path, ctk_host *host);
-/* Loads the file, and reports all that would stop the loader. */
-ctk_link_map ctk_audit_process(ctk_audit *audit, ctk_prefix *prefix, const char *path,
-                               ctk_host *host);
-/* Would that report no error? */
-bool ctk_loads_under(ctk_audit *audit, ctk_prefix *prefix, const char *path, ctk_host *host);
-
-/* The steps of ctk_audit_process that follow ctk_audit_needs. */
-void ctk_audit_version_sources(ctk_audit *audit, const ctk_link_map *map);
-void ctk_audit_bindings(ctk_audit *audit, const ctk_prefix *prefix, const ctk_link_map *map);
-typedef CTK_VECTOR(const ctk_reference *) ctk_unresolved;
-void ctk_audit_unresolved(ctk_audit *audit, const ctk_prefix *prefix, const ctk_link_map *map,
-                          const ctk_loaded *user, ctk_unresolved references);
-
-/* PATHS are real paths. A library among them lends only its RPATH. */
-ctk_host *ctk_host_of(ctk_audit *audit, ctk_prefix *prefix, ctk_strings paths);
-/* Does HOST, which may be NULL, look like the one that opens the library at PATH? If not, the
- * library may be for a program that is not here. */
-bool ctk_host_claims(ctk_audit *audit, const ctk_host *host, const char *path);
-
-/* The entry in profiles/audit.json for a module of a known host, such as Python; or NULL. */
-const cJSON *ctk_audit_module_kind(ctk_audit *audit, ctk_inspected *file);
-/* The map's needs, except those that another package meets first, as PyTorch does. */
-ctk_needs ctk_audit_excuse_imported(ctk_audit *audit, const ctk_prefix *prefix,
-                                    const ctk_link_map *map);
-/* Reports what dlopen refuses, though the loader would accept it at a program's start. */
-void ctk_audit_opening(ctk_audit *audit, ctk_prefix *prefix, const ctk_link_map *map);
-
-/* The files of a prefix that may open its plugins. */
-typedef struct {
-    ctk_prefix *prefix;
-    /* By directory: lists of paths, and the ctk_host that each makes once it is needed. */
-    ctk_map below;
-    ctk_map merged;
-    ctk_map libraries_in;
-    ctk_map opening_libraries;
-} ctk_hosts;
-
-ctk_hosts ctk_hosts_of(ctk_audit *audit, ctk_prefix *prefix, ctk_strings programs);
-/* The host under which the library at PATH loads, or else the likeliest. NULL is for none. */
-ctk_host *ctk_hosts_choose(ctk_audit *audit, ctk_hosts *hosts, const char *path);
-
 /* Checks all that is in DIRECTORY, which findings call NAME. */
 bool ctk_audit_directory(ctk_audit *audit, const char *directory, const char *name, ctk_error *err);
-/* Checks the binaries among a tree's files. */
-void ctk_audit_tree_binaries(ctk_audit *audit, ctk_files files);
 
 #endif

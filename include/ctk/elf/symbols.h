@@ -36,8 +36,6 @@ typedef struct {
 
 /* The definition that glibc's loader would bind REFERENCE to in this file, or NULL. */
 const ctk_definition *ctk_symbols_find(const ctk_symbols *symbols, const ctk_reference *reference);
-/* Does the file have a relocation against a symbol of this name that it does not define? */
-bool ctk_symbols_import(const ctk_symbols *symbols, const char *name);
 /* NAME itself, unless it is a mangled C++ name. */
 const char *ctk_demangle(ctk_arena *arena, const char *name);
 
