@@ -50,10 +50,8 @@ static void check_regular_file(ctk_audit *audit, ctk_prefix *prefix, const char 
     if (binary->type == CTK_BINARY_NONE)
         ctk_check_development_file(audit, prefix, path);
     /* A program may keep a .cubin for each GPU, and pick one. */
-    if (binary->type == CTK_BINARY_DEVICE_CODE || ctk_is_spare_module(audit, path))
-        return;
-    ctk_check_module_suffix(audit, prefix, path);
-    if (!ctk_check_content(audit, path, path))
+    if (binary->type == CTK_BINARY_DEVICE_CODE || !ctk_check_module_suffix(audit, prefix, path) ||
+        !ctk_check_content(audit, path, path))
         return;
     ctk_audit_run_paths(audit, prefix, path, binary);
     if (binary->type == CTK_BINARY_PROGRAM) {

@@ -113,11 +113,9 @@ void ctk_follow_imports(ctk_audit *audit, ctk_prefix *prefix, const char *site, 
 /* Is PATH one of those? */
 bool ctk_is_imported(ctk_arena *arena, const ctk_prefix *prefix, const char *path);
 
-/* python_tags.c */
-/* Reports a Python module whose name keeps the target's Python from importing it. */
-void ctk_check_module_suffix(ctk_audit *audit, const ctk_prefix *prefix, const char *path);
-/* Is it a module for another Python or CPU, beside the one that the target's will import? */
-bool ctk_is_spare_module(ctk_audit *audit, const char *path);
+/* python_tags.c. Reports a Python module whose name keeps the target's Python from importing it.
+ * Returns false for a spare one, which lies beside the one that will be imported. */
+bool ctk_check_module_suffix(ctk_audit *audit, const ctk_prefix *prefix, const char *path);
 /* Checks the tags in the wheel's FILE name, and in its metadata under ROOT. */
 void ctk_check_wheel_tags(ctk_audit *audit, const char *root, const char *file, bool has_binaries);
 

@@ -13,6 +13,7 @@ enum {
 #define SEPARATORS "\"';:=,() \t\r\n"
 
 typedef struct {
+    const char *own;     /* colcon's install/, which goes to the same path on the board; or NULL */
     ctk_strings certain; /* in the tree, or for the host's architecture */
     ctk_strings likely;
 } foreign_paths;
@@ -42,17 +43,17 @@ static bool is_in_any_tree(const ctk_audit *audit, const char *path)
 static void judge_path(const ctk_audit *audit, const char *path, foreign_paths *found)
 {
     ctk_arena *arena = audit->arena;
-    const ctk_target *target = audit->target;
-    if (!strchr(path + 1, '/') || path[1] == '/' || ctk_target_prefix_of(target, path))
+    if (!strchr(path + 1, '/') || path[1] == '/' || ctk_target_prefix_of(audit->target, path))
         return;
-    const bool is_system = ctk_audit_matches(audit, "system_directories", path);
+    const bool is_local = !ctk_audit_matches(audit, "system_directories", path) &&
+                          (access(path, F_OK) == 0 || ctk_starts_with(path, "/home/") ||
+                           ctk_starts_with(path, "/tmp/"));
+    const bool is_for_host = !ctk_equal(audit->target->host, audit->target->arch) &&
+                             strstr(path, ctk_format(arena, "/%s-linux", audit->target->host));
     /* On the board, and in the shell, this is the toolkit's proper place. */
     if (!ctk_starts_with(path, "/usr/local/cuda") && is_in_any_tree(audit, path))
         CTK_PUSH(arena, found->certain, path);
-    else if ((!ctk_equal(target->host, target->arch) &&
-              strstr(path, ctk_format(arena, "/%s-linux", target->host))) ||
-             (!is_system && (access(path, F_OK) == 0 || ctk_starts_with(path, "/home/") ||
-                             ctk_starts_with(path, "/tmp/"))))
+    else if ((is_local || is_for_host) && !(found->own && ctk_path_is_inside(path, found->own)))
         CTK_PUSH(arena, found->likely, path);
 }
 
@@ -111,16 +112,11 @@ void ctk_check_development_file(ctk_audit *audit, const ctk_prefix *prefix, cons
     if (!is_usual &&
         !strstr(text.data, ctk_json_string(audit->facts.data, "exported_targets_mark")))
         return;
-    foreign_paths found = {0};
+    foreign_paths found = {.own = prefix->is_workspace ? prefix->root : NULL};
     ctk_strings lines = ctk_split(arena, text.data, "\n");
     CTK_EACH (line, lines)
         if ((*line)[strspn(*line, " \t")] != '#')
             scan_line(audit, *line, &found);
-    /* colcon's install/ names itself, and goes to the same path on the board. */
-    ctk_strings outside = {0};
-    CTK_EACH (named, found.likely)
-        if (!prefix->is_workspace || !ctk_path_is_inside(*named, prefix->root))
-            CTK_PUSH(arena, outside, *named);
     report(audit, true, path, found.certain);
-    report(audit, false, path, outside);
+    report(audit, false, path, found.likely);
 }

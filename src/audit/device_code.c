@@ -6,12 +6,12 @@
 #define FORM(name) (1U << CTK_CODE_##name)
 
 typedef struct {
-    size_t modules; /* those that hold functions */
-    size_t unserved;
-    size_t doubtful;
-    size_t too_new;
-    size_t specialised; /* of those three: built for one GPU or family, to be picked at run time */
-    ctk_strings codes[CTK_FIT_USABLE]; /* what each of the three holds */
+    ctk_gpu gpu;
+    size_t modules;     /* those that hold functions */
+    size_t unusable;    /* those of them that the GPU cannot be sure to run */
+    size_t specialised; /* of those: built for one GPU or family, to be picked at run time */
+    size_t count[CTK_FIT_USABLE];      /* of those, by why not */
+    ctk_strings codes[CTK_FIT_USABLE]; /* what they hold */
 } coverage;
 
 /* The newest CUDA that the board runs, or NULL. A tree for a newer one comes with cuda_compat. */
@@ -59,7 +59,7 @@ static const char *ptx_name(ctk_arena *arena, uint32_t version)
 
 static coverage cover(ctk_arena *arena, ctk_modules modules, unsigned forms, ctk_gpu gpu)
 {
-    coverage result = {0};
+    coverage result = {.gpu = gpu};
     CTK_EACH (module, modules) {
         if (module->empty)
             continue;
@@ -75,10 +75,9 @@ static coverage cover(ctk_arena *arena, ctk_modules modules, unsigned forms, ctk
                 ctk_strings_add_once(arena, &result.codes[fit], ptx_name(arena, code->ptx_version));
             specialised = specialised && code->suffix;
         }
-        result.doubtful += fit == CTK_FIT_DOUBTFUL;
-        result.unserved += fit == CTK_FIT_NONE;
+        result.unusable++;
+        result.count[fit]++;
         result.specialised += specialised;
-        result.too_new += fit == CTK_FIT_TOO_NEW;
     }
     return result;
 }
@@ -91,102 +90,106 @@ static coverage cover_binary(ctk_arena *arena, const ctk_binary *binary, ctk_gpu
         return cover(arena, binary->relocatable, loadable | FORM(LTO), gpu);
     /* Where the device link has no code for a GPU, the driver can link the parts' PTX itself. */
     coverage parts = cover(arena, binary->relocatable, FORM(PTX), gpu);
-    if (parts.modules && !parts.unserved && !parts.too_new &&
-        linked.unserved + linked.doubtful + linked.too_new <= 1)
+    if (parts.modules && parts.unusable == parts.count[CTK_FIT_DOUBTFUL] && linked.unusable <= 1)
         return parts;
     /* A device link for another GPU than its parts' comes out empty. */
     return linked.modules ? linked : parts;
 }
 
-static const char *remedy_for(ctk_arena *arena, ctk_gpu gpu, bool nvidia)
-{
-    if (nvidia)
-        return "take this library from NVIDIA's build for the target";
-    return ctk_format(arena, "compile and link with -arch=sm_%u (CMAKE_CUDA_ARCHITECTURES=%u)",
-                      gpu.sm, gpu.sm);
-}
-
 /* Libraries such as cuBLAS hold modules for each GPU, and load only those that fit. */
-static bool is_fatal(const ctk_audit *audit, const ctk_binary *binary, ctk_gpu gpu, coverage found)
+static bool is_fatal(const ctk_audit *audit, const ctk_binary *binary, const coverage *found)
 {
-    const bool refuses_doubtful = driver_of(audit) && lenient_driver(audit, gpu.sm);
-    const size_t failing = found.unserved + found.too_new + (refuses_doubtful ? found.doubtful : 0);
+    const bool refuses_doubtful = driver_of(audit) && lenient_driver(audit, found->gpu.sm);
+    const size_t failing =
+        found->unusable - (refuses_doubtful ? 0 : found->count[CTK_FIT_DOUBTFUL]);
     bool may_hold_nvidia_code = audit->target->keep_static && ctk_binary_is_linked(binary);
-    return failing == found.modules || (failing > found.specialised && !may_hold_nvidia_code);
+    return failing == found->modules || (failing > found->specialised && !may_hold_nvidia_code);
 }
 
-static void report(ctk_audit *audit, const char *path, ctk_gpu gpu, coverage found, bool fatal,
-                   bool nvidia)
+static const char *describe(const ctk_audit *audit, coverage *found, ctk_fit fit)
 {
     ctk_arena *arena = audit->arena;
-    /* Modules that are picked at run time must not hide what is wrong with the others. */
-    const bool lacks_code = !nvidia && found.unserved > found.specialised;
-    const ctk_fit fit = lacks_code       ? CTK_FIT_NONE
-                        : found.too_new  ? CTK_FIT_TOO_NEW
-                        : found.doubtful ? CTK_FIT_DOUBTFUL
-                                         : CTK_FIT_NONE;
-    ctk_versions_sort(&found.codes[fit]);
-    const char *codes = ctk_join(arena, found.codes[fit], ", ");
-    const char *remedy = remedy_for(arena, gpu, nvidia);
-    if (fit == CTK_FIT_TOO_NEW) {
-        ctk_audit_suspect(
-            audit, fatal, CTK_FINDING_PTX_TOO_NEW, path, remedy,
-            "has only PTX %s for sm_%u, and the board's driver (CUDA %s) reads PTX up "
-            "to %s (\"compiled with an unsupported toolchain\")",
-            codes, gpu.sm, driver_of(audit), ptx_name(arena, gpu.newest_ptx));
-        return;
-    }
-    if (fit == CTK_FIT_DOUBTFUL) {
-        const char *lenient = lenient_driver(audit, gpu.sm);
-        ctk_audit_suspect(
-            audit, fatal, CTK_FINDING_DOUBTFUL_DEVICE_CODE, path, remedy,
-            "has device code for %s only; a Jetson's sm_%u %s another GPU's machine code", codes,
-            gpu.sm,
+    const unsigned sm = found->gpu.sm;
+    ctk_versions_sort(&found->codes[fit]);
+    const char *codes = ctk_join(arena, found->codes[fit], ", "),
+               *lenient = lenient_driver(audit, sm);
+    if (fit == CTK_FIT_TOO_NEW)
+        return ctk_format(arena,
+                          "has only PTX %s for sm_%u, and the board's driver (CUDA %s) reads PTX "
+                          "up to %s (\"compiled with an unsupported toolchain\")",
+                          codes, sm, driver_of(audit), ptx_name(arena, found->gpu.newest_ptx));
+    if (fit == CTK_FIT_DOUBTFUL)
+        return ctk_format(
+            arena, "has device code for %s only; a Jetson's sm_%u %s another GPU's machine code",
+            codes, sm,
             lenient ? ctk_format(arena, "needs the driver of CUDA %s to run", lenient)
                     : "is not promised to run");
-        return;
-    }
-    const char *part = found.unserved == found.modules
+    const char *part = found->count[fit] == found->modules
                            ? "its device code"
                            : ctk_format(arena, "the device code in %zu of its %zu modules",
-                                        found.unserved, found.modules);
-    ctk_audit_suspect(audit, fatal, CTK_FINDING_NO_DEVICE_CODE, path, remedy,
+                                        found->count[fit], found->modules);
+    return ctk_format(arena,
                       "%s is for %s, with no machine code or PTX that sm_%u can use (\"no kernel "
                       "image is available\")",
-                      part, codes, gpu.sm);
+                      part, codes, sm);
+}
+
+static void report(ctk_audit *audit, const char *path, coverage *found, bool fatal, bool nvidia)
+{
+    static const ctk_finding_kind kinds[] = {[CTK_FIT_NONE] = CTK_FINDING_NO_DEVICE_CODE,
+                                             [CTK_FIT_DOUBTFUL] = CTK_FINDING_DOUBTFUL_DEVICE_CODE,
+                                             [CTK_FIT_TOO_NEW] = CTK_FINDING_PTX_TOO_NEW};
+    ctk_fit fit = CTK_FIT_TOO_NEW;
+    while (!found->count[fit])
+        fit--;
+    /* Modules that are picked at run time must not hide what is wrong with the others. */
+    if (!nvidia && found->count[CTK_FIT_NONE] > found->specialised)
+        fit = CTK_FIT_NONE;
+    const char *remedy =
+        nvidia ? "take this library from NVIDIA's build for the target"
+               : ctk_format(audit->arena,
+                            "compile and link with -arch=sm_%u (CMAKE_CUDA_ARCHITECTURES=%u)",
+                            found->gpu.sm, found->gpu.sm);
+    ctk_audit_suspect(audit, fatal, kinds[fit], path, remedy, "%s", describe(audit, found, fit));
 }
 
 void ctk_audit_device_code(ctk_audit *audit, const char *path, const ctk_binary *binary,
                            bool nvidia)
 {
-    ctk_strings names = audit->target->gpus;
-    coverage *found = ctk_alloc(audit->arena, names.count, sizeof *found);
+    CTK_VECTOR(coverage) gpus = {0};
+    CTK_EACH (name, audit->target->gpus)
+        CTK_PUSH(audit->arena, gpus, cover_binary(audit->arena, binary, gpu_named(audit, *name)));
     /* A tree that names several GPUs does not say which of them the target has. */
     bool fatal = !nvidia;
-    for (size_t i = 0; i < names.count; i++) {
-        found[i] = cover_binary(audit->arena, binary, gpu_named(audit, names.items[i]));
-        fatal = fatal && is_fatal(audit, binary, gpu_named(audit, names.items[i]), found[i]);
-    }
-    for (size_t i = 0; i < names.count; i++) {
-        size_t unsure = found[i].unserved + found[i].doubtful + found[i].too_new;
-        if (unsure && (!nvidia || unsure == found[i].modules))
-            report(audit, path, gpu_named(audit, names.items[i]), found[i], fatal, nvidia);
-    }
+    CTK_EACH (found, gpus)
+        fatal &= is_fatal(audit, binary, found);
+    CTK_EACH (found, gpus)
+        if (found->unusable && (!nvidia || found->unusable == found->modules))
+            report(audit, path, found, fatal, nvidia);
 }
 
-ctk_strings ctk_audit_unlinkable_gpus(const ctk_audit *audit, const ctk_binary *archive)
+void ctk_audit_device_runtime(ctk_audit *audit)
 {
+    const char *path = ctk_path_join(audit->arena, audit->cuda_directory, "libcudadevrt.a");
+    ctk_binary archive;
+    ctk_error absent;
+    if (!ctk_binary_read(audit->arena, path, CTK_READ_DEVICE_CODE, &archive, &absent))
+        return;
     ctk_strings lacking = {0};
     CTK_EACH (name, audit->target->gpus) {
-        ctk_gpu gpu = gpu_named(audit, *name);
         /* Whatever the driver runs, nvlink wants a Jetson's own code. */
-        gpu.integrated = ctk_gpu_is_integrated(audit->arena, *name);
+        const ctk_gpu gpu = {ctk_gpu_number(*name),
+                             .integrated = ctk_gpu_is_integrated(audit->arena, *name)};
         bool served = false;
-        CTK_EACH (member, archive->members)
+        CTK_EACH (member, archive.members)
             CTK_EACH (module, member->relocatable)
                 served = served || module_fit(module, FORM(MACHINE), gpu) == CTK_FIT_USABLE;
         if (!served)
             CTK_PUSH(audit->arena, lacking, *name);
     }
-    return lacking;
+    if (lacking.count)
+        ctk_audit_find(audit, CTK_FINDING_DEVICE_RUNTIME, path,
+                       "for dynamic parallelism, take CUDA from NVIDIA's build for this board",
+                       "has no machine code for %s, so kernels that launch kernels will not link",
+                       ctk_join(audit->arena, lacking, ", "));
 }

@@ -2,7 +2,10 @@
 #include "check_steps.h"
 
 #include "ctk/base/version.h"
+#include "ctk/catalog/data.h"
 #include "ctk/catalog/profile.h"
+
+#include <stdlib.h>
 
 enum {
     FIRST_MINOR_WITHOUT_M = 8, /* up to 3.7, the ABI was cp37m */
@@ -47,84 +50,66 @@ static const char *suffix_of(const ctk_audit *audit, unsigned minor)
                       minor ? abi_of(audit->arena, minor) : "3XY", audit->target->triplet);
 }
 
-/* The number after START in TEXT, if TEXT begins so; else 0. */
-static unsigned number_after(const char *text, const char *start)
+/* The minor version that follows START in TEXT, if TEXT begins so; else 0. */
+static unsigned minor_after(const char *text, const char *start)
 {
-    unsigned number = 0;
-    if (ctk_starts_with(text, start))
-        for (text += strlen(start); *text >= '0' && *text <= '9' && number <= MAX_MINOR; text++)
-            number = number * 10 + (unsigned)(*text - '0');
-    return number;
+    const unsigned long number =
+        ctk_starts_with(text, start) ? strtoul(text + strlen(start), NULL, 10) : 0;
+    return number <= MAX_MINOR ? (unsigned)number : 0;
 }
 
-static bool is_numbered(ctk_arena *arena, const char *text, const char *start)
-{
-    return ctk_equal(text, ctk_format(arena, "%s%u", start, number_after(text, start)));
-}
-
-/* The suffix of a module that is bound to one Python, if that is not one of the target's. */
-static const char *foreign_suffix(const ctk_audit *audit, const char *path)
+bool ctk_check_module_suffix(ctk_audit *audit, const ctk_prefix *prefix, const char *path)
 {
     const char *suffix = strchr(ctk_path_name(path), '.');
     if (!suffix || !(ctk_glob(".cpython-*.so", suffix) || ctk_glob(".pypy*.so", suffix) ||
                      ctk_glob("*.pyd", suffix)))
-        return NULL;
-    const unsigned minor = number_after(suffix, ".cpython-3");
-    return minor && has_python(audit, minor) && ctk_equal(suffix, suffix_of(audit, minor)) ? NULL
-                                                                                           : suffix;
-}
-
-bool ctk_is_spare_module(ctk_audit *audit, const char *path)
-{
-    const char *suffix = foreign_suffix(audit, path);
-    return suffix && ctk_is_file(ctk_format(audit->arena, "%.*s%s", (int)(suffix - path), path,
-                                            suffix_of(audit, default_minor(audit))));
-}
-
-void ctk_check_module_suffix(ctk_audit *audit, const ctk_prefix *prefix, const char *path)
-{
-    const char *suffix = foreign_suffix(audit, path);
-    if (!suffix)
-        return;
-    /* A prefix may bring a Python of its own. */
-    const unsigned minor = number_after(suffix, ".cpython-3");
-    const bool own = ctk_prefix_files(prefix, ctk_format(audit->arena, "python3.%u", minor)).count;
+        return true;
+    const unsigned minor = minor_after(suffix, ".cpython-3");
+    const bool brings_python =
+        ctk_prefix_files(prefix, ctk_format(audit->arena, "python3.%u", minor)).count;
+    if (minor && ctk_equal(suffix, suffix_of(audit, minor)) &&
+        (brings_python || has_python(audit, minor)))
+        return true;
+    const char *usual = suffix_of(audit, default_minor(audit));
+    if (!prefix->guessed &&
+        ctk_is_file(ctk_format(audit->arena, "%.*s%s", (int)(suffix - path), path, usual)))
+        return false;
     /* A package for every system may hold a Windows module that it does without elsewhere. */
-    if (!own || !ctk_equal(suffix, suffix_of(audit, minor)))
-        ctk_audit_suspect(audit, !ctk_ends_with(path, ".pyd"), CTK_FINDING_WRONG_PYTHON_TAG, path,
-                          remedy, "has the suffix %s, but the target's Python imports only %s",
-                          suffix, suffix_of(audit, default_minor(audit)));
+    ctk_audit_suspect(audit, !ctk_ends_with(path, ".pyd"), CTK_FINDING_WRONG_PYTHON_TAG, path,
+                      remedy, "has the suffix %s, but the target's Python imports only %s", suffix,
+                      usual);
+    return true;
 }
 
-static bool platform_fits(const ctk_audit *audit, const char *platform)
+/* The platform tags that the target's pip accepts for binaries. */
+static ctk_strings native_platforms(const ctk_audit *audit)
 {
     ctk_arena *arena = audit->arena;
-    const char *end = ctk_format(arena, "_%s", audit->target->arch);
-    if (!ctk_ends_with(platform, end))
-        return ctk_equal(platform, "any");
-    const char *system = ctk_copy_n(arena, platform, strlen(platform) - strlen(end));
-    const char *glibc = ctk_json_string(ctk_json_get(audit->facts.data, "manylinux"), system);
-    if (is_numbered(arena, system, "manylinux_2_"))
-        glibc = ctk_format(arena, "2.%u", number_after(system, "manylinux_2_"));
-    if (!glibc)
-        return ctk_equal(system, "linux");
-    const char *oldest =
-        ctk_json_string(ctk_json_get(audit->facts.data, "oldest_manylinux"), audit->target->arch);
-    return ctk_version_within(glibc, oldest, NULL) &&
-           (!audit->target->glibc || ctk_version_within(audit->target->glibc, glibc, NULL));
+    const char *arch = audit->target->arch, *glibc = audit->target->glibc;
+    const char *oldest = ctk_json_string(ctk_json_get(audit->facts.data, "oldest_manylinux"), arch);
+    const unsigned newest = glibc ? ctk_version_part(glibc, 1) : MAX_MINOR;
+    ctk_strings platforms = CTK_ARGV(arena, ctk_format(arena, "linux_%s", arch));
+    for (unsigned minor = ctk_version_part(oldest, 1); minor <= newest; minor++) {
+        CTK_PUSH(arena, platforms, ctk_format(arena, "manylinux_2_%u_%s", minor, arch));
+        CTK_DATA_EACH (alias, audit->facts.data, "manylinux")
+            if (ctk_version_part(alias->valuestring, 1) == minor)
+                CTK_PUSH(arena, platforms, ctk_format(arena, "%s_%s", alias->string, arch));
+    }
+    return platforms;
 }
 
-/* The rules of pip, for CPython 3.MINOR. */
-static bool python_fits(ctk_arena *arena, const char *python, const char *abi, unsigned minor)
+/* The rules of pip, for CPython 3.MINOR. NAMED is the minor version in the PYTHON tag. */
+static bool python_fits(ctk_arena *arena, const char *python, unsigned named, const char *abi,
+                        unsigned minor)
 {
-    const bool exact = ctk_equal(python, ctk_format(arena, "cp3%u", minor));
-    if (ctk_equal(abi, "none"))
-        return exact || ctk_equal(python, "py3") ||
-               (is_numbered(arena, python, "py3") && number_after(python, "py3") <= minor);
+    const bool is_cpython = ctk_equal(python, ctk_format(arena, "cp3%u", named));
     if (ctk_equal(abi, "abi3"))
-        return is_numbered(arena, python, "cp3") && number_after(python, "cp3") <= minor &&
-               number_after(python, "cp3") >= FIRST_MINOR_WITH_ABI3;
-    return exact && ctk_equal(abi, ctk_format(arena, "cp%s", abi_of(arena, minor)));
+        return is_cpython && named >= FIRST_MINOR_WITH_ABI3 && named <= minor;
+    if (is_cpython)
+        return named == minor &&
+               (ctk_equal(abi, "none") || ctk_equal(ctk_after(abi, "cp"), abi_of(arena, minor)));
+    return ctk_equal(abi, "none") && named <= minor &&
+           (ctk_equal(python, "py3") || ctk_equal(python, ctk_format(arena, "py3%u", named)));
 }
 
 /* Each of a tag's three PARTS is a set, with dots between its members. */
@@ -135,13 +120,13 @@ static bool tag_fits(const ctk_audit *audit, const char *const parts[3])
     ctk_strings platforms = ctk_split(arena, parts[2], ".");
     bool native = false, any = ctk_strings_have(platforms, "any");
     CTK_EACH (platform, platforms)
-        native |= !ctk_equal(*platform, "any") && platform_fits(audit, *platform);
+        native |= ctk_strings_have(native_platforms(audit), *platform);
     CTK_EACH (python, pythons) {
-        const unsigned named = number_after(*python, "cp3") + number_after(*python, "py3");
+        const unsigned named = minor_after(*python, "cp3") + minor_after(*python, "py3");
+        const unsigned minor = has_python(audit, named) ? named : default_minor(audit);
         CTK_EACH (abi, abis)
             if ((native || (any && ctk_equal(*abi, "none"))) &&
-                (python_fits(arena, *python, *abi, default_minor(audit)) ||
-                 (has_python(audit, named) && python_fits(arena, *python, *abi, named))))
+                python_fits(arena, *python, named, *abi, minor))
                 return true;
     }
     return false;

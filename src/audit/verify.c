@@ -10,11 +10,7 @@ static const char REASSEMBLE[] = "assemble the tree again: ctk-sysroot --lock TR
 typedef struct {
     const char *path;
     const ctk_record_entry *entry;
-    enum {
-        SAME,
-        DIFFERENT,
-        UNREADABLE
-    } result;
+    const char *fault; /* or NULL */
 } rehash;
 typedef CTK_VECTOR(rehash) rehashes;
 
@@ -31,9 +27,9 @@ static bool rehash_one(size_t index, void *context, ctk_error *err)
     rehash *job = &((rehashes *)context)->items[index];
     ctk_digest digest;
     if (!ctk_hash_file(job->path, &digest, NULL, err))
-        job->result = UNREADABLE;
+        job->fault = "cannot be read";
     else if (!ctk_equal(digest.hex, job->entry->sha256.hex))
-        job->result = DIFFERENT;
+        job->fault = "has changed: its SHA-256 differs";
     return true;
 }
 
@@ -47,12 +43,10 @@ static bool report_difference(ctk_audit *audit, const ctk_difference *difference
                        "was added after the tree was assembled");
     else if (difference->kind == CTK_FILE_MISSING)
         ctk_audit_find(audit, CTK_FINDING_MISSING_FILE, path, REASSEMBLE, "is missing");
-    else if (difference->kind == CTK_FILE_CHANGED)
+    else if (difference->kind == CTK_FILE_CHANGED || difference->kind == CTK_FILE_NOT_EXECUTABLE)
         ctk_audit_find(audit, CTK_FINDING_CHANGED_FILE, path, REASSEMBLE, "has changed: %s",
-                       difference->how);
-    else if (difference->kind == CTK_FILE_NOT_EXECUTABLE)
-        ctk_audit_find(audit, CTK_FINDING_CHANGED_FILE, path, REASSEMBLE,
-                       "has changed: it is no longer executable");
+                       difference->kind == CTK_FILE_CHANGED ? difference->how
+                                                            : "it is no longer executable");
     else
         return false;
     return true;
@@ -72,15 +66,14 @@ static bool compare_with_record(ctk_audit *audit, const ctk_record *record, ctk_
     rehashes jobs = {0};
     CTK_EACH (entry, record->entries)
         if (!entry->link && !ctk_map_get(&reported, entry->path))
-            CTK_PUSH(arena, jobs, {ctk_tree_path(arena, audit->tree, entry->path), entry, SAME});
+            CTK_PUSH(arena, jobs, {ctk_tree_path(arena, audit->tree, entry->path), entry, NULL});
     CTK_SORT(jobs, largest_first);
     if (!ctk_parallel(jobs.count, 0, rehash_one, &jobs, err))
         return false;
     CTK_EACH (job, jobs)
-        if (job->result != SAME)
+        if (job->fault)
             ctk_audit_find(audit, CTK_FINDING_CHANGED_FILE, job->path, REASSEMBLE, "%s",
-                           job->result == UNREADABLE ? "cannot be read"
-                                                     : "has changed: its SHA-256 differs");
+                           job->fault);
     return true;
 }
 
@@ -94,16 +87,11 @@ static void check_link(ctk_audit *audit, const char *path)
         lstat(ctk_short_path(&arena, ctk_tree_path(&arena, audit->tree, inner)), &status) == 0)
         return;
     const char *link = ctk_read_link(&arena, ctk_tree_path(&arena, audit->tree, path));
-    if (escaped)
-        ctk_audit_find(audit, CTK_FINDING_ESCAPING_LINK, path, REASSEMBLE,
-                       "is a symlink to %s, which leads out of the tree", link);
-    else if (audit->target->rootfs && ctk_root_of(path)->is_file_system)
-        ctk_audit_suspect(audit, false, CTK_FINDING_DANGLING_LINK, path,
-                          "if a build needs it, copy the board's root again with that file",
-                          "is a symlink to %s, which is not there", link);
-    else
-        ctk_audit_find(audit, CTK_FINDING_DANGLING_LINK, path, REASSEMBLE,
-                       "is a symlink to %s, which is not there", link);
+    const bool of_board = !escaped && audit->target->rootfs && ctk_root_of(path)->is_file_system;
+    ctk_audit_suspect(
+        audit, !of_board, escaped ? CTK_FINDING_ESCAPING_LINK : CTK_FINDING_DANGLING_LINK, path,
+        of_board ? "if a build needs it, copy the board's root again with that file" : REASSEMBLE,
+        "is a symlink to %s, which %s", link, escaped ? "leads out of the tree" : "is not there");
 }
 
 bool ctk_verify(ctk_arena *arena, const ctk_tree *tree, ctk_report *report, ctk_error *err)

@@ -63,21 +63,6 @@ static void check_target_file(ctk_audit *audit, ctk_prefix *prefix, const char *
             ctk_check_need(audit, prefix, need);
 }
 
-static void check_device_runtime(ctk_audit *audit)
-{
-    const char *path = ctk_path_join(audit->arena, audit->cuda_directory, "libcudadevrt.a");
-    ctk_binary archive;
-    ctk_error err;
-    if (!ctk_binary_read(audit->arena, path, CTK_READ_DEVICE_CODE, &archive, &err))
-        return;
-    ctk_strings lacking = ctk_audit_unlinkable_gpus(audit, &archive);
-    if (lacking.count)
-        ctk_audit_find(audit, CTK_FINDING_DEVICE_RUNTIME, path,
-                       "for dynamic parallelism, take CUDA from NVIDIA's build for this board",
-                       "has no machine code for %s, so kernels that launch kernels will not link",
-                       ctk_join(audit->arena, lacking, ", "));
-}
-
 static void check_file(ctk_audit *audit, ctk_prefix *prefix, const ctk_file *file)
 {
     const char *path = ctk_tree_path(audit->arena, audit->tree, file->path);
@@ -108,5 +93,5 @@ void ctk_audit_tree_binaries(ctk_audit *audit, ctk_files files)
             (S_ISREG(file->status.st_mode) || S_ISLNK(file->status.st_mode)))
             check_file(audit, &prefix, file);
     }
-    check_device_runtime(audit);
+    ctk_audit_device_runtime(audit);
 }

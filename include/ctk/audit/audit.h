@@ -140,7 +140,7 @@ bool ctk_audit_machine(ctk_audit *audit, const char *path, const ctk_binary *bin
 /* Reports the tree's GPUs that the binary has no device code for. */
 void ctk_audit_device_code(ctk_audit *audit, const char *path, const ctk_binary *binary,
                            bool nvidia);
-/* The tree's GPUs for which nvlink finds no machine code in an archive. */
-ctk_strings ctk_audit_unlinkable_gpus(const ctk_audit *audit, const ctk_binary *archive);
+/* Reports those for which nvlink finds no machine code in the tree's libcudadevrt.a. */
+void ctk_audit_device_runtime(ctk_audit *audit);
 
 #endif
