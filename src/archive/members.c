@@ -17,6 +17,11 @@ struct archive *ctk_archive_new(ctk_arena *arena)
 bool ctk_archive_fail(struct archive *archive, ctk_error *err)
 {
     const char *why = archive_error_string(archive);
+    /* libarchive passes on zstd's lack of memory only as text. */
+    if (archive_errno(archive) == ENOMEM || (why && strcasestr(why, "alloc"))) {
+        errno = ENOMEM;
+        return ctk_fail_errno(err, "cannot read the archive");
+    }
     return ctk_fail(err, CTK_CORRUPT, "%s", why ? why : "it is truncated");
 }
 
@@ -33,7 +38,7 @@ bool ctk_archive_next(struct archive *archive, struct archive_entry **entry, ctk
 
 bool ctk_archive_read(struct archive *archive, ctk_sink *sink, void *context, ctk_error *err)
 {
-    char block[CTK_ARCHIVE_BLOCK];
+    char block[4 * CTK_ARCHIVE_BLOCK];
     for (la_ssize_t size; (size = archive_read_data(archive, block, sizeof block));) {
         if (size < 0)
             return ctk_archive_fail(archive, err);

@@ -1,4 +1,4 @@
-#include "ctk/archive/reader.h"
+#include "xz.h"
 
 enum {
     BUFFER_SIZE = 128 * 1024,
@@ -7,6 +7,15 @@ enum {
     MAX_TAIL = 16 << 20,
     TAR_HEADER_ROOM = 1024,
 };
+
+typedef struct {
+    ctk_span span;
+    ctk_xz *xz;        /* NULL for any other compression */
+    uint64_t position; /* in what libarchive is given */
+    uint64_t expected; /* the end of the member that is being read */
+    ctk_error failure; /* what went wrong beneath libarchive */
+    char buffer[BUFFER_SIZE];
+} reader;
 
 typedef struct {
     char name[16];
@@ -27,46 +36,48 @@ static bool parse_part_size(const ar_header *header, uint64_t *size)
     return ctk_parse_u64(text, size);
 }
 
-/* libarchive reads ar too, but cannot say where a part lies, which the xz reader must know. */
-bool ctk_find_tar(ctk_spool *spool, const char *part, ctk_span *span, ctk_error *err)
+/* Narrows SPAN to the tar that is to be read. libarchive reads ar too, but cannot say where a part
+ * lies, which the xz reader must know. */
+static bool find_part(ctk_span *span, ctk_read_as format, ctk_error *err)
 {
     static const char magic[] = "!<arch>\n";
-    *span = (ctk_span){spool, 0, UINT64_MAX};
-    uint64_t offset = strlen(magic);
+    const char *part = format == CTK_READ_CONTROL ? "control.tar" : "data.tar";
     ar_header header;
     size_t got = 0;
-    if (!ctk_span_fill(span, 0, &header, offset, &got, err))
+    if (!ctk_span_read(*span, &header, strlen(magic), &got, err))
         return false;
-    if (got < offset || memcmp(&header, magic, got) != 0)
+    if (got < strlen(magic) || memcmp(&header, magic, got) != 0) {
+        span->end = format == CTK_READ_CONTROL ? 0 : span->end;
         return true;
+    }
+    span->start = got;
     for (int i = 0; i < MAX_DEB_PARTS; i++) {
         uint64_t size = 0;
-        if (!ctk_span_fill(span, offset, &header, sizeof header, &got, err))
+        if (!ctk_span_read(*span, &header, sizeof header, &got, err))
             return false;
         if (got < sizeof header || !parse_part_size(&header, &size))
             break;
-        offset += sizeof header;
+        span->start += sizeof header;
         if (strncmp(header.name, part, strlen(part)) == 0) {
-            *span = (ctk_span){spool, offset, offset + size};
+            span->end = span->start + size;
             return true;
         }
-        offset += size + size % 2;
+        span->start += size + size % 2;
     }
     return ctk_fail(err, CTK_FAILED, "the package has no %s", part);
 }
 
 static la_ssize_t read_input(struct archive *archive, void *context, const void **data)
 {
-    ctk_reader *reader = context;
-    ctk_bytes chunk = {reader->buffer, 0};
-    if (reader->failure.status ||
-        !(reader->xz ? ctk_xz_read(reader->xz, &chunk, &reader->failure)
-                     : ctk_span_read(&reader->input, reader->offset, reader->buffer, BUFFER_SIZE,
-                                     NULL, &chunk.size, &reader->failure))) {
-        archive_set_error(archive, EIO, "cannot read");
+    (void)archive;
+    reader *r = context;
+    ctk_bytes chunk = {r->buffer, 0};
+    const ctk_span rest = {r->span.spool, r->span.start + r->position, r->span.end};
+    if (r->failure.status ||
+        !(r->xz ? ctk_xz_read(r->xz, r->position, r->expected, &chunk, &r->failure)
+                : ctk_span_read(rest, r->buffer, BUFFER_SIZE, &chunk.size, &r->failure)))
         return ARCHIVE_FATAL;
-    }
-    reader->offset += chunk.size;
+    r->position += chunk.size;
     *data = chunk.data;
     return (la_ssize_t)chunk.size;
 }
@@ -75,133 +86,115 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 static la_int64_t skip_input(struct archive *archive, void *context, la_int64_t size)
 {
     (void)archive;
-    ctk_reader *reader = context;
-    if (size <= 1)
-        return 0;
-    if (reader->xz)
-        ctk_xz_skip(reader->xz, (uint64_t)size - 1);
-    reader->offset += (uint64_t)size - 1;
-    return size - 1;
+    reader *r = context;
+    size = size > 1 ? size - 1 : 0;
+    r->position += (uint64_t)size;
+    return size;
 }
 
-static bool explain(const ctk_reader *reader, ctk_error *err)
+static bool visit_all(reader *r, ctk_visit *at, ctk_visitor *visit, void *context, ctk_error *err)
 {
-    if (reader->failure.status) {
-        *err = reader->failure;
-        return false;
-    }
-    const char *why = archive_error_string(reader->archive);
-    /* libarchive passes on zstd's lack of memory only as text. */
-    if (archive_errno(reader->archive) == ENOMEM || (why && strcasestr(why, "alloc"))) {
-        errno = ENOMEM;
-        return ctk_fail_errno(err, "cannot read the archive");
-    }
-    return ctk_fail(err, CTK_FAILED, "it is not a valid archive (%s)", why ? why : "corrupt");
-}
-
-bool ctk_reader_open(ctk_arena *arena, ctk_span input, ctk_read_as format, ctk_decoder_pool *pool,
-                     unsigned rank, ctk_reader **reader, ctk_error *err)
-{
-    static const char xz_magic[6] = {'\xfd', '7', 'z', 'X', 'Z', '\0'};
-    char magic[sizeof xz_magic];
-    size_t got = 0;
-    if (!ctk_span_fill(&input, input.start, magic, sizeof magic, &got, err))
-        return false;
-    ctk_reader *r = *reader = CTK_NEW(arena, ctk_reader);
-    r->input = input;
-    r->offset = input.start;
-    if (got == sizeof magic && memcmp(magic, xz_magic, got) == 0)
-        r->xz = ctk_xz_open(arena, input, pool, rank);
-    r->archive = ctk_archive_new(arena);
-    if (!r->xz) {
-        r->buffer = ctk_alloc(arena, BUFFER_SIZE, 1);
-        archive_read_support_filter_gzip(r->archive);
-        archive_read_support_filter_zstd(r->archive);
-        archive_read_support_filter_bzip2(r->archive);
-    }
-    if (format == CTK_READ_TAR) {
-        archive_read_support_format_tar(r->archive);
-    } else {
-        archive_read_support_format_raw(r->archive);
-        archive_read_support_format_empty(r->archive);
-    }
-    return archive_read_open2(r->archive, r, NULL, read_input, skip_input, NULL) == ARCHIVE_OK ||
-           explain(r, err);
-}
-
-/* The last block's checksum, and the index, come after the tar's end. */
-static bool read_tail(ctk_reader *reader, ctk_error *err)
-{
-    if (reader->failure.status)
-        return explain(reader, err);
-    ctk_bytes chunk = {NULL, 1};
-    for (size_t total = 0; reader->xz && chunk.size && total < MAX_TAIL; total += chunk.size)
-        if (!ctk_xz_read(reader->xz, &chunk, err))
+    if (archive_read_open2(at->archive, r, NULL, read_input, skip_input, NULL) != ARCHIVE_OK)
+        return ctk_archive_fail(at->archive, err);
+    for (; !at->enough; at->ordinal++) {
+        r->expected = 0;
+        if (!ctk_archive_next(at->archive, &at->entry, err))
             return false;
-    return true;
-}
-
-bool ctk_reader_next(ctk_reader *reader, struct archive_entry **entry, ctk_error *err)
-{
-    int result = archive_read_next_header(reader->archive, entry);
-    if (result == ARCHIVE_EOF) {
-        *entry = NULL;
-        return read_tail(reader, err);
+        if (!at->entry)
+            break;
+        r->expected = (uint64_t)archive_filter_bytes(at->archive, 0) +
+                      (uint64_t)archive_entry_size(at->entry) + TAR_HEADER_ROOM;
+        if (!visit(at, context, err))
+            return false;
     }
-    /* A warning is about a name outside the locale's character set; its bytes are kept. */
-    if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
-        return explain(reader, err);
-    reader->member_end =
-        (uint64_t)archive_filter_bytes(reader->archive, 0) + (uint64_t)archive_entry_size(*entry);
+    /* The last block's checksum, and the index, come after the tar's end. */
+    const void *tail;
+    for (const uint64_t end = r->position + MAX_TAIL; r->xz && !at->enough && r->position < end;)
+        if (read_input(at->archive, r, &tail) <= 0)
+            break;
     return true;
 }
 
-bool ctk_reader_data(ctk_reader *reader, void *data, size_t size, size_t *got, ctk_error *err)
+static bool is_xz(ctk_span span)
 {
-    if (reader->xz)
-        ctk_xz_expect(reader->xz, reader->member_end + TAR_HEADER_ROOM);
-    la_ssize_t count = archive_read_data(reader->archive, data, size);
-    *got = count > 0 ? (size_t)count : 0;
-    return count >= 0 || explain(reader, err);
+    static const char magic[6] = {'\xfd', '7', 'z', 'X', 'Z', '\0'};
+    char start[sizeof magic];
+    size_t got = 0;
+    ctk_error found_again;
+    return ctk_span_read(span, start, sizeof start, &got, &found_again) && got == sizeof magic &&
+           memcmp(start, magic, got) == 0;
 }
 
-static bool is_valid_part(ctk_span span, ctk_read_as format, bool strict, ctk_decoder_pool *pool)
+bool ctk_read_members(ctk_input input, ctk_read_as format, ctk_visitor *visit, void *context,
+                      ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    ctk_error err;
-    ctk_reader *reader = NULL;
-    if (!ctk_reader_open(&arena, span, format, pool, 0, &reader, &err))
+    if (format != CTK_READ_PLAIN && !find_part(&input.span, format, err))
         return false;
-    /* Data that is not compressed can be cut without a trace; libarchive skips gzip's checksum. */
-    if (!reader->xz && (strict || archive_filter_code(reader->archive, 0) == ARCHIVE_FILTER_NONE))
-        return false;
-    char *data = ctk_alloc(&arena, BUFFER_SIZE, 1);
-    for (struct archive_entry *entry = NULL; ctk_reader_next(reader, &entry, &err);) {
-        if (!entry)
-            return true;
-        for (size_t got = 1; got;)
-            if (!ctk_reader_data(reader, data, BUFFER_SIZE, &got, &err))
-                return false;
+    reader *r = CTK_NEW(&arena, reader);
+    r->span = input.span;
+    r->xz = is_xz(input.span) ? ctk_xz_open(&arena, input) : NULL;
+    ctk_visit at = {.archive = ctk_archive_new(&arena)};
+    if (!r->xz) {
+        archive_read_support_filter_gzip(at.archive);
+        archive_read_support_filter_zstd(at.archive);
+        archive_read_support_filter_bzip2(at.archive);
     }
-    return false;
+    if (format != CTK_READ_TAR)
+        archive_read_support_format_empty(at.archive);
+    if (format == CTK_READ_PLAIN)
+        archive_read_support_format_raw(at.archive);
+    else
+        archive_read_support_format_tar(at.archive);
+    const bool done = visit_all(r, &at, visit, context, err);
+    if (r->failure.status)
+        *err = r->failure;
+    else if (!done && err->status == CTK_CORRUPT)
+        ctk_fail(err, CTK_FAILED, "it is not a valid archive (%s)", err->cause);
+    return done && !r->failure.status;
 }
 
-bool ctk_is_valid_archive(int fd, ctk_read_as format, bool strict, ctk_decoder_pool *pool)
+static bool discard(void *context, ctk_bytes chunk, ctk_error *err)
 {
+    (void)context, (void)chunk, (void)err;
+    return true;
+}
+
+static bool read_through(ctk_visit *at, void *is_compressed, ctk_error *err)
+{
+    *(bool *)is_compressed |= archive_filter_code(at->archive, 0) != ARCHIVE_FILTER_NONE;
+    return ctk_archive_read(at->archive, discard, NULL, err);
+}
+
+/* Data that is not compressed can be cut without a trace; libarchive skips gzip's checksum. */
+static bool is_valid_part(ctk_input input, ctk_read_as format, bool strict, uint64_t size)
+{
+    ctk_error err;
+    ctk_span part = input.span;
+    if (!find_part(&part, format, &err))
+        return false;
+    if (!part.start && format == CTK_READ_CONTROL)
+        return true;
+    if (part.start && format == CTK_READ_TAR && part.end + part.end % 2 != size)
+        return false;
+    bool is_compressed = is_xz(part);
+    return (is_compressed || !strict) &&
+           ctk_read_members(input, format, read_through, &is_compressed, &err) && is_compressed;
+}
+
+bool ctk_is_other_archive(const char *path, ctk_read_as format, uint64_t size, ctk_pool *pool)
+{
+    CTK_SCOPED_FD fd = ctk_open(path, O_RDONLY, 0);
     struct stat status;
     if (fstat(fd, &status) != 0)
         return false;
     ctk_spool spool;
     ctk_spool_init(&spool, fd, NULL);
-    ctk_spool_grow(&spool, (uint64_t)status.st_size, true);
-    ctk_error err;
-    ctk_span data;
-    ctk_span control;
-    if (!ctk_find_tar(&spool, "data.tar", &data, &err))
-        return false;
-    if (data.start && (data.end + data.end % 2 != spool.available ||
-                       !ctk_find_tar(&spool, "control.tar", &control, &err) ||
-                       (strict && !is_valid_part(control, format, strict, pool))))
-        return false;
-    return is_valid_part(data, format, strict, pool);
+    ctk_spool_grow(&spool, (uint64_t)status.st_size);
+    ctk_spool_end(&spool, NULL);
+    const ctk_input input = {{&spool, 0, UINT64_MAX}, pool, 0};
+    /* A flipped byte leaves the size as it was, so then only checksums can rule it out. */
+    const bool strict = spool.available == size;
+    return (!strict || is_valid_part(input, CTK_READ_CONTROL, strict, size)) &&
+           is_valid_part(input, format, strict, spool.available);
 }

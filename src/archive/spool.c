@@ -1,93 +1,65 @@
 #include "ctk/archive/spool.h"
 
+#include "ctk/base/fs.h"
 #include "ctk/base/wait.h"
 
-#include <errno.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 void ctk_spool_init(ctk_spool *spool, int fd, const atomic_bool *stop)
 {
-    *spool = (ctk_spool){
-        .fd = fd,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
-        .stop = stop,
-    };
+    *spool = (ctk_spool){fd, stop, PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 }
 
-static void announce_and_unlock(ctk_spool *spool)
+void ctk_spool_grow(ctk_spool *spool, uint64_t size)
 {
+    pthread_mutex_lock(&spool->lock);
+    spool->available += size;
     pthread_cond_broadcast(&spool->changed);
     pthread_mutex_unlock(&spool->lock);
 }
 
-void ctk_spool_grow(ctk_spool *spool, uint64_t available, bool complete)
+void ctk_spool_end(ctk_spool *spool, const ctk_error *failure)
 {
     pthread_mutex_lock(&spool->lock);
-    spool->available = available;
-    spool->complete = complete;
-    announce_and_unlock(spool);
+    spool->ended = true;
+    spool->failure = failure;
+    pthread_cond_broadcast(&spool->changed);
+    pthread_mutex_unlock(&spool->lock);
 }
 
-void ctk_spool_fail(ctk_spool *spool)
+static bool is_ready(ctk_span span, uint64_t size)
 {
-    pthread_mutex_lock(&spool->lock);
-    spool->failed = true;
-    announce_and_unlock(spool);
+    return span.spool->ended || MIN(span.start + size, span.end) <= span.spool->available;
 }
 
-void ctk_spool_wake(ctk_spool *spool)
+bool ctk_span_ready(ctk_span span, uint64_t size)
 {
-    pthread_mutex_lock(&spool->lock);
-    announce_and_unlock(spool);
-}
-
-static bool is_ready(const ctk_span *span, uint64_t offset)
-{
-    const ctk_spool *spool = span->spool;
-    return offset < spool->available || span->end <= spool->available || spool->complete ||
-           spool->failed;
-}
-
-bool ctk_span_ready(const ctk_span *span, uint64_t offset)
-{
-    pthread_mutex_lock(&span->spool->lock);
-    bool ready = is_ready(span, offset);
-    pthread_mutex_unlock(&span->spool->lock);
+    pthread_mutex_lock(&span.spool->lock);
+    const bool ready = is_ready(span, size);
+    pthread_mutex_unlock(&span.spool->lock);
     return ready;
 }
 
-bool ctk_span_read(const ctk_span *span, uint64_t offset, void *data, size_t size,
-                   const atomic_bool *cancelled, size_t *got, ctk_error *err)
+bool ctk_span_read(ctk_span span, void *data, size_t size, size_t *got, ctk_error *err)
 {
-    ctk_spool *spool = span->spool;
+    ctk_spool *spool = span.spool;
     pthread_mutex_lock(&spool->lock);
-    while (!is_ready(span, offset) && !(cancelled && *cancelled))
+    while (!is_ready(span, size))
         pthread_cond_wait(&spool->changed, &spool->lock);
-    uint64_t end = spool->available < span->end ? spool->available : span->end;
-    bool failed = spool->failed;
+    const uint64_t end = MIN(spool->available, span.end);
+    const ctk_error *failure = spool->failure;
     pthread_mutex_unlock(&spool->lock);
     *got = 0;
-    if (failed)
-        return ctk_fail(err, CTK_FAILED, "the transfer failed");
-    if (!ctk_keep_going(spool->stop, err) || !ctk_keep_going(cancelled, err))
+    if (failure)
+        *err = *failure;
+    if (failure || !ctk_keep_going(spool->stop, err))
         return false;
-    if (offset >= end)
+    if (span.start >= end)
         return true;
-    size = end - offset < size ? (size_t)(end - offset) : size;
-    ssize_t count = TEMP_FAILURE_RETRY(pread(spool->fd, data, size, (off_t)offset));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pread(spool->fd, data, MIN(size, end - span.start), (off_t)span.start));
     if (count < 0)
         return ctk_fail_errno(err, "cannot read the archive");
     *got = (size_t)count;
-    return true;
-}
-
-bool ctk_span_fill(const ctk_span *span, uint64_t offset, void *data, size_t size, size_t *got,
-                   ctk_error *err)
-{
-    *got = 0;
-    for (size_t more = 1; more && *got < size; *got += more)
-        if (!ctk_span_read(span, offset + *got, (char *)data + *got, size - *got, NULL, &more, err))
-            return false;
     return true;
 }

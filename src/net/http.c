@@ -1,16 +1,14 @@
 #include "transfer.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/map.h"
 #include "ctk/base/wait.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -22,16 +20,16 @@ enum {
     MAX_REDIRECTS = 10,
     MAX_IGNORED_BODY = 64 * 1024,
     LEAST_PROGRESS = 256, /* bytes in one stall period; less is a stall too */
-    POLL_MS = 50,
 };
 
 struct ctk_http {
     pthread_mutex_t lock;
-    bool started;
-    client *idle;
-    bool bypass_caches;
     ctk_arena arena;
-    ctk_map histories; /* a location's root -> ctk_http_history */
+    CTK_VECTOR(CURL *) idle;
+    bool bypass_caches;
+    /* The roots of locations. */
+    ctk_strings answered; /* a request got a complete answer */
+    ctk_strings hung;     /* a request stalled until its last try */
 };
 
 static uint64_t setting(const char *name, uint64_t fallback)
@@ -54,15 +52,8 @@ uint64_t ctk_retry_delay_ms(void)
 static void close_connections(void *object)
 {
     ctk_http *http = object;
-    while (http->idle) {
-        client *c = http->idle;
-        http->idle = c->next;
-        curl_easy_cleanup(c->easy);
-        curl_multi_cleanup(c->multi);
-        free(c);
-    }
-    if (http->started)
-        curl_global_cleanup();
+    CTK_EACH (easy, http->idle)
+        curl_easy_cleanup(*easy);
     ctk_arena_free(&http->arena);
 }
 
@@ -84,50 +75,17 @@ bool ctk_http_should_decode(const char *path)
     return !ctk_ends_with(path, ".gz") && !ctk_ends_with(path, ".tgz");
 }
 
-static ctk_http_history add_to_history(ctk_http *http, const ctk_location *location,
-                                       ctk_http_history news)
+/* The last mirror left is asked again if it has ever answered, so that one optional file that
+ * hangs does not stop the rest. */
+bool ctk_http_is_given_up(ctk_http *http, ctk_locations locations, const ctk_location *location)
 {
     pthread_mutex_lock(&http->lock);
-    ctk_http_history *known = ctk_map_get(&http->histories, location->root);
-    if (!known) {
-        known = CTK_NEW(&http->arena, ctk_http_history);
-        ctk_map_put(&http->arena, &http->histories, ctk_copy(&http->arena, location->root), known);
-    }
-    news = *known = (ctk_http_history){known->answered || news.answered, known->hung || news.hung};
+    bool dispensable = !ctk_strings_have(http->answered, location->root);
+    CTK_EACH (other, locations)
+        dispensable |= !other->optional && !ctk_strings_have(http->hung, other->root);
+    const bool hung = ctk_strings_have(http->hung, location->root);
     pthread_mutex_unlock(&http->lock);
-    return news;
-}
-
-ctk_http_history ctk_http_history_of(ctk_http *http, const ctk_location *location)
-{
-    const ctk_http_history nothing = {0};
-    return location->remote ? add_to_history(http, location, nothing) : nothing;
-}
-
-static client *borrow_client(ctk_http *http)
-{
-    pthread_mutex_lock(&http->lock);
-    if (!http->started)
-        http->started = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
-    client *c = http->idle;
-    if (c) {
-        http->idle = c->next;
-    } else {
-        c = ctk_must(calloc(1, sizeof *c));
-        c->multi = ctk_must(curl_multi_init());
-        c->easy = ctk_must(curl_easy_init());
-    }
-    pthread_mutex_unlock(&http->lock);
-    return c;
-}
-
-static void return_client(ctk_http *http, client *c)
-{
-    curl_easy_reset(c->easy);
-    pthread_mutex_lock(&http->lock);
-    c->next = http->idle;
-    http->idle = c;
-    pthread_mutex_unlock(&http->lock);
+    return hung && dispensable;
 }
 
 static bool has_file(long code)
@@ -142,7 +100,7 @@ static size_t on_header(char *data, size_t one, size_t size, void *context)
     transfer *t = context;
     char line[64] = "";
     memcpy(line, data, size < sizeof line ? size : sizeof line - 1);
-    curl_easy_getinfo(t->client->easy, CURLINFO_RESPONSE_CODE, &t->last.code);
+    curl_easy_getinfo(t->easy, CURLINFO_RESPONSE_CODE, &t->last.code);
     if (has_file(t->last.code) && strncasecmp(line, label, strlen(label)) == 0)
         t->last.position = strtoull(line + strlen(label), NULL, 10);
     if (has_file(t->last.code) && strncasecmp(line, encoding_label, strlen(encoding_label)) == 0) {
@@ -150,7 +108,6 @@ static size_t on_header(char *data, size_t one, size_t size, void *context)
         if (!ctk_equal(name, "identity"))
             snprintf(t->last.encoding, sizeof t->last.encoding, "%s", name);
     }
-    t->last.traffic += size;
     return one * size;
 }
 
@@ -158,9 +115,8 @@ static size_t on_body(char *data, size_t one, size_t size, void *context)
 {
     transfer *t = context;
     exchange *x = &t->last;
-    x->traffic += size;
     if (!has_file(x->code))
-        return x->traffic < MAX_IGNORED_BODY ? one * size : 0;
+        return x->alive_size < MAX_IGNORED_BODY ? one * size : 0;
     if (x->position > t->received)
         return 0;
     /* A server that ignores Range sends again what the sink already has. */
@@ -174,6 +130,22 @@ static size_t on_body(char *data, size_t one, size_t size, void *context)
     return x->refused ? 0 : size;
 }
 
+/* libcurl calls this at least once a second. */
+static int on_progress(void *context, curl_off_t total, curl_off_t size, curl_off_t to_send,
+                       curl_off_t sent)
+{
+    (void)total, (void)to_send, (void)sent;
+    transfer *t = context;
+    exchange *x = &t->last;
+    if (size - x->alive_size >= LEAST_PROGRESS) {
+        x->alive_size = size;
+        x->alive_at = ctk_now_ms();
+    }
+    x->stalled |= ctk_now_ms() - x->alive_at > ctk_stall_ms();
+    x->refused = x->refused || !ctk_keep_going(t->request->stop, t->err);
+    return x->stalled || x->refused;
+}
+
 /* libcurl would report a lack of descriptors as a server that cannot be reached. */
 static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
 {
@@ -185,41 +157,31 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
     return fd;
 }
 
-static bool set_from_environment(CURL *easy, CURLoption option, const char *name)
+static const char *variable(const char *name)
 {
     const char *value = getenv(name);
-    return value && *value && curl_easy_setopt(easy, option, value) == CURLE_OK;
-}
-
-/* A release's libcurl knows only Debian's path. The others are Fedora's, SUSE's and Alpine's. */
-static void use_host_certificates(CURL *easy)
-{
-    static const char *const bundles[] = {"/etc/ssl/certs/ca-certificates.crt",
-                                          "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
-                                          "/etc/pki/tls/certs/ca-bundle.crt",
-                                          "/etc/ssl/ca-bundle.pem",
-                                          "/etc/ssl/cert.pem",
-                                          NULL};
-    const char *const *bundle = bundles;
-    while (*bundle && access(*bundle, R_OK) != 0)
-        bundle++;
-    /* Without a bundle, the directory /etc/ssl/certs still counts. */
-    curl_easy_setopt(easy, CURLOPT_CAINFO, *bundle);
-    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, *bundle);
+    return value && *value ? value : NULL;
 }
 
 /* libcurl reads the proxy variables itself, but leaves these to the curl command. */
 static void set_ca_options(CURL *easy)
 {
-    if (set_from_environment(easy, CURLOPT_CAINFO, "CURL_CA_BUNDLE")) {
-        set_from_environment(easy, CURLOPT_PROXY_CAINFO, "CURL_CA_BUNDLE");
-        return;
+    /* A release's libcurl knows only Debian's path. The others are Fedora's, SUSE's and Alpine's.
+     */
+    static const char *const bundles[] = {
+        "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+        "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+    const char *bundle = variable("CURL_CA_BUNDLE");
+    if (!bundle && variable("SSL_CERT_DIR")) {
+        curl_easy_setopt(easy, CURLOPT_CAPATH, variable("SSL_CERT_DIR"));
+        curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, variable("SSL_CERT_DIR"));
     }
-    use_host_certificates(easy);
-    set_from_environment(easy, CURLOPT_CAINFO, "SSL_CERT_FILE");
-    set_from_environment(easy, CURLOPT_PROXY_CAINFO, "SSL_CERT_FILE");
-    set_from_environment(easy, CURLOPT_CAPATH, "SSL_CERT_DIR");
-    set_from_environment(easy, CURLOPT_PROXY_CAPATH, "SSL_CERT_DIR");
+    bundle = bundle ? bundle : variable("SSL_CERT_FILE");
+    for (size_t i = 0; !bundle && i < CTK_COUNT(bundles); i++)
+        bundle = access(bundles[i], R_OK) == 0 ? bundles[i] : NULL;
+    /* Without a bundle, the directory /etc/ssl/certs still counts. */
+    curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, bundle);
 }
 
 static bool same_server(const char *url, const char *base)
@@ -231,7 +193,7 @@ static bool same_server(const char *url, const char *base)
 
 static void configure(transfer *t, const char *url)
 {
-    CURL *easy = t->client->easy;
+    CURL *easy = t->easy;
     curl_easy_reset(easy);
     curl_easy_setopt(easy, CURLOPT_URL, url);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "ctk-sysroot/" PACKAGE_VERSION);
@@ -242,6 +204,9 @@ static void configure(transfer *t, const char *url)
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, t);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, t);
+    curl_easy_setopt(easy, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl_easy_setopt(easy, CURLOPT_XFERINFODATA, t);
+    curl_easy_setopt(easy, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_socket);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, t);
@@ -260,7 +225,7 @@ static void configure(transfer *t, const char *url)
         curl_easy_setopt(easy, CURLOPT_PASSWORD, ctk_url_decode(t->arena, *colon ? colon + 1 : ""));
     } else {
         curl_easy_setopt(easy, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
-        set_from_environment(easy, CURLOPT_NETRC_FILE, "NETRC");
+        curl_easy_setopt(easy, CURLOPT_NETRC_FILE, variable("NETRC"));
     }
     /* A range counts encoded bytes, and a decoder cannot start in the middle. */
     if (t->received && !t->no_ranges && !(t->request->decode && *t->request->encoding))
@@ -271,31 +236,12 @@ static void configure(transfer *t, const char *url)
 static bool perform(transfer *t, const char *url)
 {
     exchange *x = &t->last;
-    *x = (exchange){.result = CURLE_FAILED_INIT};
+    *x = (exchange){.alive_at = ctk_now_ms()};
     configure(t, url);
-    CURLM *multi = t->client->multi;
-    curl_multi_add_handle(multi, t->client->easy);
-    uint64_t alive_at = ctk_now_ms();
-    uint64_t traffic = 0;
-    bool going = true;
-    int running = 0;
-    while (curl_multi_perform(multi, &running) == CURLM_OK && running) {
-        if (x->traffic - traffic >= LEAST_PROGRESS) {
-            traffic = x->traffic;
-            alive_at = ctk_now_ms();
-        }
-        x->stalled = ctk_now_ms() - alive_at > t->stall_ms;
-        if (x->stalled || !(going = ctk_keep_going(t->request->stop, t->err)))
-            break;
-        curl_multi_poll(multi, NULL, 0, POLL_MS, NULL);
-    }
-    const CURLMsg *message = curl_multi_info_read(multi, &running);
-    if (message)
-        x->result = message->data.result;
-    curl_multi_remove_handle(multi, t->client->easy);
+    x->result = curl_easy_perform(t->easy);
     if (*x->encoding)
         memcpy(t->request->encoding, x->encoding, sizeof x->encoding);
-    return going && !x->refused;
+    return !x->refused;
 }
 
 /* Redirects are followed here, so that each step gets only its own server's credentials. */
@@ -307,7 +253,7 @@ static bool follow(transfer *t)
         if (!perform(t, url))
             return false;
         const char *next = NULL;
-        curl_easy_getinfo(t->client->easy, CURLINFO_REDIRECT_URL, &next);
+        curl_easy_getinfo(t->easy, CURLINFO_REDIRECT_URL, &next);
         if (!next || t->last.code / 100 != 3)
             return true;
         bool secure = strncasecmp(url, "https:", 6) == 0;
@@ -331,24 +277,21 @@ static bool is_complete(const transfer *t, bool advanced)
         return true;
     /* Without a stated length, a cut looks like the end; and a range may come in parts. */
     curl_off_t length = -1;
-    curl_easy_getinfo(t->client->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    curl_easy_getinfo(t->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     return length >= 0 && x->code == 200;
 }
 
 static bool wait_to_retry(transfer *t, uint64_t failures)
 {
-    uint64_t delay = ctk_retry_delay_ms();
-    delay = failures ? delay << (failures < 16 ? failures - 1 : 15) : 0;
-    delay = delay < MAX_DELAY_MS ? delay : MAX_DELAY_MS;
+    const uint64_t delay = failures ? ctk_retry_delay_ms() << MIN(failures - 1, 15) : 0;
     curl_off_t asked = 0;
-    curl_easy_getinfo(t->client->easy, CURLINFO_RETRY_AFTER, &asked);
+    curl_easy_getinfo(t->easy, CURLINFO_RETRY_AFTER, &asked);
     if (asked > MAX_DELAY_MS / 1000)
         return ctk_fail(t->err, CTK_UNREACHABLE, "%s, and asks for a wait of %jd s", t->err->cause,
                         (intmax_t)asked);
-    if (asked > 0 && (uint64_t)asked * 1000 > delay)
-        delay = (uint64_t)asked * 1000;
     ctk_note("%s; trying again", t->err->cause);
-    return ctk_pause(delay, t->request->stop, t->err);
+    return ctk_pause(MAX(MIN(delay, MAX_DELAY_MS), (uint64_t)MAX(asked, 0) * 1000),
+                     t->request->stop, t->err);
 }
 
 static bool get(transfer *t)
@@ -356,15 +299,15 @@ static bool get(transfer *t)
     uint64_t retries = setting("CTK_SYSROOT_RETRIES", DEFAULT_RETRIES);
     uint64_t failures = 0;
     for (uint64_t tries = 1;; tries++) {
-        if (t->request->rewind) {
-            t->request->rewind(t->request->context);
+        if (t->whole) {
+            *t->whole = (ctk_buffer){.arena = t->whole->arena};
             t->received = 0;
         }
         uint64_t before = t->received;
         ctk_debug("GET %s", t->address);
         if (!follow(t))
             return false;
-        bool advanced = t->received > before && !t->request->rewind;
+        bool advanced = t->received > before && !t->whole;
         if (is_complete(t, advanced))
             return true;
         bool answered = t->last.code >= 200 && !has_file(t->last.code);
@@ -380,23 +323,37 @@ static bool get(transfer *t)
     }
 }
 
-bool ctk_http_get(ctk_http *http, ctk_http_request *request, ctk_error *err)
+static bool run(ctk_http *http, ctk_http_request *request, ctk_buffer *whole, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    transfer t = {
-        .arena = &arena,
-        .http = http,
-        .request = request,
-        .received = request->start,
-        .stall_ms = ctk_stall_ms(),
-        .client = borrow_client(http),
-        .address = ctk_location_address(&arena, request->location, request->path),
-        .err = err,
-    };
-    bool done = get(&t);
-    request->answer = t.last.code;
-    add_to_history(http, request->location,
-                   (ctk_http_history){.answered = done || err->absent, .hung = t.last.stalled});
-    return_client(http, t.client);
+    transfer t = {&arena, http, request, whole, .received = request->start, .err = err};
+    t.address = ctk_location_address(&arena, request->location, request->path);
+    /* The first handle also starts libcurl, which only one thread may do. */
+    pthread_mutex_lock(&http->lock);
+    t.easy = http->idle.count ? http->idle.items[--http->idle.count] : ctk_must(curl_easy_init());
+    pthread_mutex_unlock(&http->lock);
+
+    const bool done = get(&t);
+
+    curl_easy_reset(t.easy);
+    pthread_mutex_lock(&http->lock);
+    CTK_PUSH(&http->arena, http->idle, t.easy);
+    if (done || err->absent || t.last.stalled)
+        ctk_strings_add_once(&http->arena, t.last.stalled && !done ? &http->hung : &http->answered,
+                             ctk_copy(&http->arena, request->location->root));
+    pthread_mutex_unlock(&http->lock);
     return done;
+}
+
+bool ctk_http_get(ctk_http *http, ctk_http_request *request, ctk_error *err)
+{
+    return run(http, request, NULL, err);
+}
+
+bool ctk_http_read(ctk_http *http, const ctk_location *location, const char *path,
+                   ctk_bounded_buffer *content, ctk_error *err)
+{
+    ctk_http_request request = {location, path, .decode = ctk_http_should_decode(path),
+                                .sink = ctk_sink_bounded, .context = content};
+    return run(http, &request, &content->buffer, err);
 }

@@ -12,8 +12,8 @@ static bool was_relayed_by_proxy(const transfer *t)
     const char *url = NULL;
     char *port = NULL;
     long connected = 0;
-    curl_easy_getinfo(t->client->easy, CURLINFO_EFFECTIVE_URL, &url);
-    curl_easy_getinfo(t->client->easy, CURLINFO_PRIMARY_PORT, &connected);
+    curl_easy_getinfo(t->easy, CURLINFO_EFFECTIVE_URL, &url);
+    curl_easy_getinfo(t->easy, CURLINFO_PRIMARY_PORT, &connected);
     CURLU *parsed = ctk_must(curl_url());
     bool relayed = url && strncasecmp(url, "http:", 5) == 0 &&
                    curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
@@ -71,7 +71,7 @@ bool ctk_http_explain_failure(transfer *t)
 {
     const exchange *x = &t->last;
     long tunnel = 0;
-    curl_easy_getinfo(t->client->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
+    curl_easy_getinfo(t->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
     if (tunnel >= 300)
         return explain_proxy(t, "the proxy", tunnel);
     errno = local_cause(x);
@@ -89,7 +89,7 @@ bool ctk_http_explain_failure(transfer *t)
     const char *why =
         *x->detail && !strchr(x->detail, '@') ? x->detail : curl_easy_strerror(x->result);
     if (x->stalled)
-        why = ctk_format(t->arena, "the transfer stalled for %g s", (double)t->stall_ms / 1000);
+        why = ctk_format(t->arena, "the transfer stalled for %g s", (double)ctk_stall_ms() / 1000);
     else if (x->result == CURLE_OK || x->result == CURLE_PARTIAL_FILE)
         why = ctk_format(t->arena, "the transfer was cut off after %" PRIu64 " bytes", t->received);
     else if (x->position > t->received)

@@ -6,19 +6,14 @@
 
 #include <curl/curl.h>
 
-typedef struct client {
-    struct client *next;
-    CURLM *multi;
-    CURL *easy;
-} client;
-
 /* What one request and its answer came to. */
 typedef struct {
     CURLcode result;
     long code;
     uint64_t position; /* in the file, of the next byte of the body */
-    uint64_t traffic;
-    bool refused; /* by the sink, which has filled the error */
+    uint64_t alive_at; /* when the body had ALIVE_SIZE bytes */
+    curl_off_t alive_size;
+    bool refused; /* by the sink or a stop, and the error is filled */
     bool stalled;
     int socket_error; /* the errno of a socket that could not be made */
     char encoding[sizeof((ctk_http_request *)0)->encoding];
@@ -27,12 +22,12 @@ typedef struct {
 
 typedef struct {
     ctk_arena *arena;
-    const ctk_http *http;
+    ctk_http *http;
     ctk_http_request *request;
-    client *client;
+    ctk_buffer *whole; /* the sink's, where each try starts again; or NULL */
+    CURL *easy;
     const char *address;
     uint64_t received;
-    uint64_t stall_ms;
     bool no_ranges;
     exchange last;
     ctk_error *err;

@@ -2,7 +2,6 @@ libctk_a_SOURCES += \
 	src/store/apt_sources.c \
 	src/store/cache.c \
 	src/store/cache.h \
-	src/store/cache_ownership.c \
 	src/store/cache_prune.c \
 	src/store/directory_tar.c \
 	src/store/document.c \
@@ -13,6 +12,8 @@ libctk_a_SOURCES += \
 	src/store/fetch_all.c \
 	src/store/index.c \
 	src/store/internal.h \
+	src/store/item_file.c \
+	src/store/item_file.h \
 	src/store/listing.c \
 	src/store/member.c \
 	src/store/member_list.c \
@@ -21,8 +22,6 @@ libctk_a_SOURCES += \
 	src/store/mismatch.c \
 	src/store/notes.c \
 	src/store/peek.c \
-	src/store/partial.c \
-	src/store/partial.h \
 	src/store/progress.c \
 	src/store/progress.h \
 	src/store/source.c \

@@ -1,40 +1,26 @@
 #include "cache.h"
 
 #include "ctk/base/fs.h"
-#include "ctk/base/hash.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
 
 #include <inttypes.h>
 #include <lzma.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/random.h>
 
-enum {
-    MAX_CHECKSUMMED_SIZE = 1 << 30
-};
-
-const char *const ctk_kind_names[CTK_KIND_COUNT] = {
-    "archives", "unpacked", "indexes", "documents", "notes", "partial", "tmp",
-};
-
-uint64_t ctk_checksum(uint64_t so_far, const void *data, size_t size)
-{
-    return lzma_crc64(data, size, so_far);
-}
+const char *const ctk_cache_kinds[] = {CTK_ARCHIVES, CTK_UNPACKED, CTK_INDEXES, CTK_DOCUMENTS,
+                                       CTK_NOTES,    CTK_PARTIAL,  CTK_WORK,    NULL};
 
 /* Each name has one byte of the lock file, so one descriptor holds any number of locks, and the
  * kernel drops them all when a run dies. */
 static bool lock_name(int locks, int command, short type, const char *kind, const char *key)
 {
-    uint64_t name = ctk_checksum(ctk_checksum(0, kind, strlen(kind)), key, strlen(key));
+    uint64_t name = lzma_crc64((const uint8_t *)kind, strlen(kind), 0);
+    name = lzma_crc64((const uint8_t *)key, strlen(key), name);
     struct flock range = {.l_type = type, .l_start = (off_t)(name >> 2), .l_len = 1};
     return TEMP_FAILURE_RETRY(fcntl(locks, command, &range)) == 0;
-}
-
-static void pin(const ctk_cache *cache, ctk_kind kind, const char *key)
-{
-    lock_name(cache->locks, F_OFD_SETLKW, F_RDLCK, ctk_kind_names[kind], key);
 }
 
 bool ctk_cache_claim(ctk_cache *cache, const char *key)
@@ -48,33 +34,57 @@ void ctk_cache_release(ctk_cache *cache, const char *key)
     lock_name(cache->locks, F_OFD_SETLK, F_UNLCK, "claim", key);
 }
 
-bool ctk_cache_remove_unused(int locks, const char *directory, const char *key, bool *removed,
-                             ctk_error *err)
+bool ctk_cache_remove_unused(const char *item, bool *removed, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    *removed = lock_name(locks, F_OFD_SETLK, F_WRLCK, ctk_path_name(directory), key);
-    if (!*removed)
-        return errno == EAGAIN || errno == EACCES ||
-               ctk_fail_errno(err, "cannot lock %s", directory);
-    *removed = ctk_remove_all(ctk_path_join(&arena, directory, key), err);
-    lock_name(locks, F_OFD_SETLK, F_UNLCK, ctk_path_name(directory), key);
-    return *removed;
+    const char *kind = ctk_path_parent(&arena, item);
+    const char *file = ctk_path_join(&arena, ctk_path_parent(&arena, kind), "lock");
+    CTK_SCOPED_FD locks = ctk_open(file, O_RDWR, 0);
+    *removed = locks >= 0 &&
+               lock_name(locks, F_OFD_SETLK, F_WRLCK, ctk_path_name(kind), ctk_path_name(item));
+    if (*removed)
+        return ctk_remove_all(item, err);
+    return (locks >= 0 && (errno == EAGAIN || errno == EACCES)) ||
+           ctk_fail_errno(err, "cannot lock %s", file);
 }
 
-int ctk_cache_open_locks(const char *root)
+/* Where the item is or will be. No other run removes it while this one lasts. */
+static char *pin(ctk_arena *arena, const ctk_cache *cache, const char *kind, const char *key)
+{
+    lock_name(cache->locks, F_OFD_SETLKW, F_RDLCK, kind, key);
+    return ctk_format(arena, "%s/%s/%s", cache->writable, kind, key);
+}
+
+/* A directory is shared if its group can write to it. One like /tmp is not, and a cache that does
+ * not exist yet is shared only below a set-group-ID directory. */
+static void find_sharing(ctk_cache *cache)
 {
     CTK_SCOPED_ARENA(arena);
-    return open(ctk_path_join(&arena, root, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    const char *directory = cache->directory;
+    struct stat status = {0};
+    while (stat(directory, &status) != 0 && directory[1])
+        directory = ctk_path_parent(&arena, directory);
+    bool is_own = directory == cache->directory && !(status.st_mode & S_ISVTX);
+    if (!(status.st_mode & S_IWGRP) || !(is_own || status.st_mode & S_ISGID))
+        return;
+    cache->shared = status.st_mode & (S_IRWXG | S_IROTH | S_IXOTH | (is_own ? S_IWOTH : 0));
+    cache->group = status.st_gid;
 }
 
-static char *kind_directory(ctk_arena *arena, const char *root, ctk_kind kind)
+/* Gives a new file or directory to all who share the cache. WRITABLE is for a file. */
+static void share(const ctk_cache *cache, const char *path, bool writable)
 {
-    return ctk_path_join(arena, root, ctk_kind_names[kind]);
-}
-
-static char *item_directory(ctk_arena *arena, const char *root, ctk_kind kind, const char *key)
-{
-    return ctk_path_join(arena, kind_directory(arena, root, kind), key);
+    struct stat status;
+    if (!cache->shared || lstat(path, &status) != 0 || S_ISLNK(status.st_mode) ||
+        status.st_uid != geteuid())
+        return;
+    mode_t wanted = S_ISDIR(status.st_mode) ? 0077 : writable ? 0066 : 0044;
+    /* Someone who is not in the group must not hand its rights to their own. */
+    if (status.st_gid != cache->group && chown(path, (uid_t)-1, cache->group) != 0 &&
+        !(cache->shared & S_IWOTH))
+        wanted &= S_IRWXO;
+    if (chmod(path, (status.st_mode & ALLPERMS) | (cache->shared & wanted)) != 0)
+        ctk_debug("%s cannot be shared", path);
 }
 
 static bool make_directory(const ctk_cache *cache, const char *path, ctk_error *err)
@@ -85,35 +95,21 @@ static bool make_directory(const ctk_cache *cache, const char *path, ctk_error *
     if (!make_directory(cache, ctk_path_parent(&arena, path), err) ||
         !ctk_make_directories(path, err))
         return false;
-    ctk_cache_share(cache, path, false);
+    share(cache, path, false);
     return true;
 }
 
 static bool make_layout(const ctk_cache *cache, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    for (ctk_kind kind = 0; kind < CTK_KIND_COUNT; kind++) {
-        const char *directory = kind_directory(&arena, cache->writable, kind);
+    for (const char *const *kind = ctk_cache_kinds; *kind; kind++) {
+        const char *directory = ctk_path_join(&arena, cache->writable, *kind);
         if (!make_directory(cache, directory, err))
             return false;
         if (access(directory, W_OK | X_OK) != 0)
             return ctk_fail_file(err, "write to", directory);
     }
     return true;
-}
-
-static void sweep(const ctk_cache *cache)
-{
-    CTK_SCOPED_ARENA(arena);
-    const char *directory = kind_directory(&arena, cache->root, CTK_WORK);
-    ctk_strings names;
-    ctk_error ignored;
-    bool ours = false;
-    bool removed = false;
-    if (ctk_list_directory(&arena, directory, &names, &ignored))
-        CTK_EACH (name, names)
-            if (ctk_cache_is_item(CTK_WORK, directory, *name, &ours, &ignored) && ours)
-                ctk_cache_remove_unused(cache->locks, directory, *name, &removed, &ignored);
 }
 
 static void remove_quietly(void *path)
@@ -133,9 +129,7 @@ static bool start_work(ctk_arena *arena, ctk_cache *cache, ctk_error *err)
     uint64_t number = 0;
     if (getrandom(&number, sizeof number, 0) < 0)
         number = (uint64_t)getpid();
-    const char *name = ctk_format(arena, "%016" PRIx64, number);
-    pin(cache, CTK_WORK, name);
-    char *work = item_directory(arena, cache->writable, CTK_WORK, name);
+    char *work = pin(arena, cache, CTK_WORK, ctk_format(arena, "%016" PRIx64, number));
     if (!make_directory(cache, work, err))
         return false;
     ctk_arena_defer(arena, remove_quietly, work);
@@ -165,31 +159,25 @@ bool ctk_cache_leave_if_full(ctk_arena *arena, ctk_cache *cache, ctk_error *err)
 
 bool ctk_cache_open(ctk_arena *arena, ctk_cache *cache, ctk_error *err)
 {
-    if (cache->work)
-        return true;
     cache->root = cache->writable = ctk_path_join(arena, cache->directory, CTK_CACHE_LAYOUT);
-    ctk_cache_find_sharing(cache);
-    bool writable = make_layout(cache, err);
+    find_sharing(cache);
+    const bool writable = make_layout(cache, err);
+    const char *file = ctk_path_join(arena, cache->root, "lock");
     ctk_close(&cache->locks);
-    cache->locks = ctk_cache_open_locks(cache->root);
-    ctk_cache_share(cache, ctk_path_join(arena, cache->root, "lock"), true);
+    cache->locks = ctk_open(file, O_RDWR | O_CREAT, 0666);
+    share(cache, file, true);
     if (cache->locks < 0)
-        cache->locks = open(ctk_path_join(arena, cache->root, "lock"), O_RDONLY | O_CLOEXEC);
+        cache->locks = ctk_open(file, O_RDONLY, 0);
     ctk_arena_defer(arena, close_locks, cache);
-    if (writable) {
-        sweep(cache);
-        if (start_work(arena, cache, err))
-            return true;
-    }
-    return use_temporary_directory(arena, cache, err);
+    return (writable && start_work(arena, cache, err)) ||
+           use_temporary_directory(arena, cache, err);
 }
 
-const char *ctk_cache_find(ctk_arena *arena, ctk_cache *cache, ctk_kind kind, const char *key)
+const char *ctk_cache_find(ctk_arena *arena, ctk_cache *cache, const char *kind, const char *key)
 {
-    pin(cache, kind, key);
-    const char *item = item_directory(arena, cache->writable, kind, key);
+    const char *item = pin(arena, cache, kind, key);
     if (!ctk_is_directory(item))
-        item = item_directory(arena, cache->root, kind, key);
+        item = ctk_format(arena, "%s/%s/%s", cache->root, kind, key);
     /* Its time says when it was last used. */
     utimensat(AT_FDCWD, item, NULL, 0);
     return ctk_is_directory(item) ? item : NULL;
@@ -200,18 +188,41 @@ bool ctk_cache_tmpdir(ctk_arena *arena, ctk_cache *cache, const char **tmpdir, c
     char *directory = ctk_format(arena, "%s/%u", cache->work, cache->tmpdirs++);
     if (mkdir(directory, 0777) != 0)
         return ctk_fail_file(err, "write to the cache,", cache->work);
-    ctk_cache_share(cache, directory, false);
+    share(cache, directory, false);
     ctk_arena_defer(arena, remove_quietly, directory);
     *tmpdir = directory;
     return true;
 }
 
-bool ctk_cache_create(const char *tmpdir, const char *name, int *fd, ctk_error *err)
+static bool write_label(const ctk_cache *cache, const char *item, const char *label, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    const char *path = ctk_path_join(&arena, tmpdir, name);
-    *fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return *fd >= 0 || ctk_fail_file(err, "create", path);
+    const char *path = ctk_path_join(&arena, item, CTK_ITEM_LABEL);
+    unlink(path);
+    CTK_SCOPED_FD fd = ctk_open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    if (fd < 0)
+        return ctk_fail_file(err, "create", path);
+    share(cache, path, false);
+    return ctk_write_all(fd, label, strlen(label), path, err);
+}
+
+const char *ctk_cache_open_partial(ctk_arena *arena, ctk_cache *cache, const char *key,
+                                   const char *label, int *fd)
+{
+    const char *item = pin(arena, cache, CTK_PARTIAL, key);
+    const char *file = ctk_path_join(arena, item, CTK_ITEM_DATA);
+    struct stat held, named;
+    ctk_error ignored;
+    make_directory(cache, item, &ignored);
+    *fd = ctk_open(file, O_RDWR | O_CREAT | O_NOFOLLOW, 0666);
+    share(cache, file, true);
+    /* The run that held the lock may have finished the file, and moved it away. */
+    if (flock(*fd, LOCK_EX | LOCK_NB) == 0 && fstat(*fd, &held) == 0 && stat(file, &named) == 0 &&
+        held.st_ino == named.st_ino && S_ISREG(held.st_mode) &&
+        write_label(cache, item, label, &ignored))
+        return item;
+    ctk_close(fd);
+    return NULL;
 }
 
 /* File by file, as another run may be reading the item: one key always has the same files. */
@@ -226,115 +237,24 @@ static bool replace_files(const char *tmpdir, ctk_strings names, const char *ite
         if (rename(from, to) != 0)
             return ctk_fail_file(err, "replace", to);
     }
+    rmdir(tmpdir);
     return true;
 }
 
-bool ctk_cache_publish(ctk_cache *cache, const char *tmpdir, ctk_kind kind, const char *key,
+bool ctk_cache_publish(ctk_cache *cache, const char *tmpdir, const char *kind, const char *key,
                        const char *label, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    CTK_SCOPED_FD fd = -1;
     ctk_strings names;
-    if (!ctk_cache_create(tmpdir, CTK_ITEM_LABEL, &fd, err) ||
-        !ctk_write_all(fd, label, strlen(label), tmpdir, err) ||
-        !ctk_list_directory(&arena, tmpdir, &names, err))
+    if (!write_label(cache, tmpdir, label, err) || !ctk_list_directory(&arena, tmpdir, &names, err))
         return false;
     CTK_EACH (name, names)
-        ctk_cache_share(cache, ctk_path_join(&arena, tmpdir, *name), false);
-    pin(cache, kind, key);
-    ctk_kill_point(ctk_format(&arena, "cache-%s", ctk_kind_names[kind]));
-    const char *item = item_directory(&arena, cache->writable, kind, key);
+        share(cache, ctk_path_join(&arena, tmpdir, *name), false);
+    ctk_kill_point(ctk_format(&arena, "cache-%s", kind));
+    const char *item = pin(&arena, cache, kind, key);
     unlink(item);
     if (rename(tmpdir, item) == 0)
         return true;
     return errno == ENOTEMPTY || errno == EEXIST ? replace_files(tmpdir, names, item, err)
                                                  : ctk_fail_file(err, "write", item);
-}
-
-const char *ctk_cache_make_item(ctk_arena *arena, ctk_cache *cache, ctk_kind kind, const char *key,
-                                const char *label)
-{
-    const char *item = item_directory(arena, cache->writable, kind, key);
-    CTK_SCOPED_FD fd = -1;
-    ctk_error ignored;
-    pin(cache, kind, key);
-    if (!make_directory(cache, item, &ignored))
-        return NULL;
-    if (ctk_cache_create(item, CTK_ITEM_LABEL, &fd, &ignored) &&
-        ctk_write_all(fd, label, strlen(label), item, &ignored))
-        ctk_cache_share(cache, ctk_path_join(arena, item, CTK_ITEM_LABEL), false);
-    utimensat(AT_FDCWD, item, NULL, 0);
-    return item;
-}
-
-void ctk_cache_discard(ctk_cache *cache, ctk_kind kind, const char *key)
-{
-    CTK_SCOPED_ARENA(arena);
-    remove_quietly(item_directory(&arena, cache->writable, kind, key));
-}
-
-static void format_trailer(char trailer[CTK_TRAILER_SIZE + 1], uint64_t checksum)
-{
-    snprintf(trailer, CTK_TRAILER_SIZE + 1, "%016" PRIx64, checksum);
-}
-
-bool ctk_write_trailer(int fd, uint64_t checksum, const char *name, ctk_error *err)
-{
-    char trailer[CTK_TRAILER_SIZE + 1];
-    format_trailer(trailer, checksum);
-    return ctk_write_all(fd, trailer, CTK_TRAILER_SIZE, name, err);
-}
-
-bool ctk_strip_trailer(ctk_bytes *content)
-{
-    if (content->size < CTK_TRAILER_SIZE)
-        return false;
-    content->size -= CTK_TRAILER_SIZE;
-    char trailer[CTK_TRAILER_SIZE + 1];
-    format_trailer(trailer, ctk_checksum(0, content->data, content->size));
-    return memcmp(trailer, content->data + content->size, CTK_TRAILER_SIZE) == 0;
-}
-
-bool ctk_write_checksummed(const char *tmpdir, ctk_bytes content, ctk_error *err)
-{
-    CTK_SCOPED_FD fd = -1;
-    return ctk_cache_create(tmpdir, CTK_ITEM_DATA, &fd, err) &&
-           ctk_write_all(fd, content.data, content.size, tmpdir, err) &&
-           ctk_write_trailer(fd, ctk_checksum(0, content.data, content.size), tmpdir, err);
-}
-
-bool ctk_read_checksummed(ctk_arena *arena, const char *item, ctk_bytes *content)
-{
-    CTK_SCOPED_ARENA(scratch);
-    ctk_error ignored;
-    const char *path = ctk_path_join(&scratch, item, CTK_ITEM_DATA);
-    ctk_bytes whole;
-    if (!ctk_read_file(&scratch, path, MAX_CHECKSUMMED_SIZE, &whole, &ignored) ||
-        !ctk_strip_trailer(&whole))
-        return false;
-    *content = (ctk_bytes){ctk_copy_n(arena, whole.data, whole.size), whole.size};
-    return true;
-}
-
-bool ctk_cache_get(ctk_arena *arena, ctk_cache *cache, ctk_kind kind, const char *key,
-                   ctk_bytes *content)
-{
-    const char *item = ctk_cache_find(arena, cache, kind, key);
-    return item && ctk_read_checksummed(arena, item, content);
-}
-
-void ctk_cache_put(ctk_cache *cache, ctk_kind kind, const char *key, const char *label,
-                   ctk_bytes content)
-{
-    CTK_SCOPED_ARENA(arena);
-    ctk_bytes old;
-    if (ctk_cache_get(&arena, cache, kind, key, &old) && old.size == content.size &&
-        memcmp(old.data, content.data, old.size) == 0)
-        return;
-    const char *tmpdir = NULL;
-    ctk_error err;
-    if (!ctk_cache_tmpdir(&arena, cache, &tmpdir, &err) ||
-        !ctk_write_checksummed(tmpdir, content, &err) ||
-        !ctk_cache_publish(cache, tmpdir, kind, key, label, &err))
-        ctk_debug("%s is not cached: %s", label, err.cause);
 }

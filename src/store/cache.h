@@ -13,17 +13,15 @@
 #define CTK_ITEM_DATA "data"
 #define CTK_ITEM_LABEL "label"
 
-typedef enum {
-    CTK_ARCHIVES,
-    CTK_UNPACKED,
-    CTK_INDEXES,
-    CTK_DOCUMENTS,
-    CTK_NOTES,
-    CTK_PARTIAL, /* unfinished downloads */
-    CTK_WORK,    /* one directory for each live run */
-    CTK_KIND_COUNT,
-} ctk_kind;
-extern const char *const ctk_kind_names[CTK_KIND_COUNT];
+#define CTK_ARCHIVES "archives"
+#define CTK_UNPACKED "unpacked"
+#define CTK_INDEXES "indexes"
+#define CTK_DOCUMENTS "documents"
+#define CTK_NOTES "notes"
+#define CTK_PARTIAL "partial" /* unfinished downloads */
+#define CTK_WORK "tmp"        /* one directory for each live run */
+/* All of those, and NULL. */
+extern const char *const ctk_cache_kinds[];
 
 /* Start from {.directory = CACHE, .locks = -1}. */
 typedef struct {
@@ -37,58 +35,31 @@ typedef struct {
     atomic_uint tmpdirs;
 } ctk_cache;
 
-/* Makes the cache if need be, and clears away what killed runs left. May be called again. */
+/* Makes the cache if need be. May be called again after a failure. */
 bool ctk_cache_open(ctk_arena *arena, ctk_cache *cache, ctk_error *err);
 /* If ERR says that the cache is full, moves this run's writes to TMPDIR and returns true. No other
  * thread may be using the cache. */
 bool ctk_cache_leave_if_full(ctk_arena *arena, ctk_cache *cache, ctk_error *err);
-/* cache_ownership.c. Sets the cache's SHARED and GROUP from its directory. */
-void ctk_cache_find_sharing(ctk_cache *cache);
-/* Is DIRECTORY/KEY an item that the tool made, going by its name and the names in it? */
-bool ctk_cache_is_item(ctk_kind kind, const char *directory, const char *key, bool *is_item,
-                       ctk_error *err);
-/* Gives a new file or directory to all who share the cache. WRITABLE is for a file. */
-void ctk_cache_share(const ctk_cache *cache, const char *path, bool writable);
-/* The directory of an item that is written where it lies, made if need be. NULL on failure. */
-const char *ctk_cache_make_item(ctk_arena *arena, ctk_cache *cache, ctk_kind kind, const char *key,
-                                const char *label);
+/* Clears away what killed runs left. */
+void ctk_cache_sweep(const char *directory);
+
 /* The item's directory, or NULL. From now on `cache prune` leaves that item alone, even one that
  * has yet to be published. */
-const char *ctk_cache_find(ctk_arena *arena, ctk_cache *cache, ctk_kind kind, const char *key);
-
+const char *ctk_cache_find(ctk_arena *arena, ctk_cache *cache, const char *kind, const char *key);
 /* A new directory for an item, removed with the arena unless it is published. */
 bool ctk_cache_tmpdir(ctk_arena *arena, ctk_cache *cache, const char **tmpdir, ctk_error *err);
-bool ctk_cache_create(const char *tmpdir, const char *name, int *fd, ctk_error *err);
+/* The directory of an unfinished download, to be published like a tmpdir. Its data, which may be
+ * empty, is locked until FD is closed. NULL if that fails, as when another run has it. */
+const char *ctk_cache_open_partial(ctk_arena *arena, ctk_cache *cache, const char *key,
+                                   const char *label, int *fd);
 /* Replaces any item of that key. LABEL is what `cache list` shows. */
-bool ctk_cache_publish(ctk_cache *cache, const char *tmpdir, ctk_kind kind, const char *key,
+bool ctk_cache_publish(ctk_cache *cache, const char *tmpdir, const char *kind, const char *key,
                        const char *label, ctk_error *err);
-void ctk_cache_discard(ctk_cache *cache, ctk_kind kind, const char *key);
 
 /* Tells other runs that this one is fetching KEY. False if one of them is. */
 bool ctk_cache_claim(ctk_cache *cache, const char *key);
 void ctk_cache_release(ctk_cache *cache, const char *key);
-/* Removes DIRECTORY/KEY, unless a run is using it; then REMOVED is false. */
-bool ctk_cache_remove_unused(int locks, const char *directory, const char *key, bool *removed,
-                             ctk_error *err);
-/* The descriptor for the above; negative if it cannot be had. */
-int ctk_cache_open_locks(const char *root);
-
-/* A checksummed file ends with a trailer: the CRC-64 of the rest, in hexadecimal. */
-enum {
-    CTK_TRAILER_SIZE = 16
-};
-uint64_t ctk_checksum(uint64_t so_far, const void *data, size_t size);
-bool ctk_write_trailer(int fd, uint64_t checksum, const char *name, ctk_error *err);
-/* Verifies the trailer, and removes it. */
-bool ctk_strip_trailer(ctk_bytes *content);
-bool ctk_write_checksummed(const char *tmpdir, ctk_bytes content, ctk_error *err);
-/* False where the item's data is missing or corrupt. A NUL follows the content. */
-bool ctk_read_checksummed(ctk_arena *arena, const char *item, ctk_bytes *content);
-
-/* Small items that are one checksummed file. Failing to store one is not an error. */
-void ctk_cache_put(ctk_cache *cache, ctk_kind kind, const char *key, const char *label,
-                   ctk_bytes content);
-bool ctk_cache_get(ctk_arena *arena, ctk_cache *cache, ctk_kind kind, const char *key,
-                   ctk_bytes *content);
+/* Removes the item's directory, unless a run is using it; then REMOVED is false. */
+bool ctk_cache_remove_unused(const char *item, bool *removed, ctk_error *err);
 
 #endif

@@ -13,68 +13,93 @@
  * done. Its script takes no lock. */
 #define EMULATOR_KIND "emulator"
 enum {
-    EMULATOR_KEY_LENGTH = 24,
+    DIGEST_DIGITS = 64,
+    SHORT_DIGITS = 24, /* of a filter's digest, or the emulator's */
+    RUN_DIGITS = 16,
     EMULATOR_BUILD_SECONDS = 3600
 };
 
-static ctk_cache_item describe(ctk_arena *arena, const char *kind, const char *path,
-                               const struct stat *status)
+static const char decimal[] = "0123456789", hexadecimal[] = "0123456789abcdef";
+
+static bool is_key(const char *kind, const char *key)
+{
+    const size_t digits = strspn(key, hexadecimal);
+    const char *rest = key + digits;
+    if (ctk_equal(kind, EMULATOR_KIND))
+        return digits == SHORT_DIGITS && (!*rest || ctk_glob(".??????", rest));
+    if (digits != (ctk_equal(kind, CTK_WORK) ? RUN_DIGITS : DIGEST_DIGITS))
+        return false;
+    if (!ctk_equal(kind, CTK_UNPACKED))
+        return !*rest;
+    const char *filter = *rest == '-' ? ctk_after(rest + 1 + strspn(rest + 1, decimal), "-") : NULL;
+    return filter && strspn(filter, hexadecimal) == SHORT_DIGITS && !filter[SHORT_DIGITS];
+}
+
+static bool is_part_of_item(const char *name)
+{
+    return !name[strspn(name, decimal)] || ctk_equal(name, CTK_ITEM_DATA) ||
+           ctk_equal(name, CTK_ITEM_LABEL) || ctk_glob("spill.??????", name);
+}
+
+/* A directory that does not exist is empty. One that cannot be read is an error. */
+static bool list(ctk_arena *arena, const char *directory, ctk_strings *names, ctk_error *err)
+{
+    return ctk_list_directory(arena, directory, names, err) || err->number == ENOENT ||
+           err->number == ENOTDIR;
+}
+
+/* Adds the directory PATH, if the names in it show that the tool made it. */
+static bool add_item(ctk_arena *arena, const char *kind, const char *path, ctk_cache_items *items,
+                     ctk_error *err)
 {
     CTK_SCOPED_ARENA(scratch);
-    ctk_cache_item item = {kind, ctk_path_name(path), path, 0, status->st_mtime};
+    struct stat status;
+    ctk_strings names = {0};
+    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return true;
+    if (!ctk_equal(kind, EMULATOR_KIND) && !list(&scratch, path, &names, err))
+        return false;
+    CTK_EACH (name, names)
+        if (!is_part_of_item(*name))
+            return true;
+    ctk_cache_item item = {kind, ctk_path_name(path), path, 0, status.st_mtime};
     ctk_error ignored;
     ctk_bytes label;
-    if (ctk_read_file(&scratch, ctk_path_join(&scratch, path, CTK_ITEM_LABEL), 4096, &label,
-                      &ignored))
-        item.name = ctk_copy(arena, label.data);
+    if (ctk_read_file(arena, ctk_path_join(&scratch, path, CTK_ITEM_LABEL), 4096, &label, &ignored))
+        item.name = label.data;
     /* A run may change it meanwhile, so whatever can be seen is counted. */
     ctk_files files = {0};
-    if (S_ISDIR(status->st_mode))
-        ctk_walk(&scratch, path, &files, &ignored);
+    ctk_walk(&scratch, path, &files, &ignored);
     CTK_EACH (file, files)
         item.size += S_ISREG(file->status.st_mode) ? (uint64_t)file->status.st_size : 0;
-    return item;
-}
-
-static bool is_emulator_library(const char *name, const struct stat *status)
-{
-    return S_ISDIR(status->st_mode) && strspn(name, "0123456789abcdef") == EMULATOR_KEY_LENGTH &&
-           (!name[EMULATOR_KEY_LENGTH] || ctk_glob(".??????", name + EMULATOR_KEY_LENGTH));
-}
-
-/* What does not exist is no error. What cannot be read is one. */
-static bool find(const char *path, struct stat *status, bool *exists, ctk_error *err)
-{
-    *exists = stat(path, status) == 0;
-    return *exists || errno == ENOENT || errno == ENOTDIR ||
-           ctk_fail_errno(err, "cannot read the cache: %s", path);
-}
-
-/* CTK_KIND_COUNT stands for the emulator's libraries. */
-static bool list_kind(ctk_arena *arena, const char *parent, ctk_kind kind, ctk_cache_items *items,
-                      ctk_error *err)
-{
-    const char *label = kind == CTK_KIND_COUNT ? EMULATOR_KIND : ctk_kind_names[kind];
-    const char *directory = ctk_path_join(arena, parent, label);
-    ctk_strings names = {0};
-    struct stat status;
-    bool exists = false;
-    if (!find(directory, &status, &exists, err) ||
-        (exists && S_ISDIR(status.st_mode) && !ctk_list_directory(arena, directory, &names, err)))
-        return false;
-    CTK_EACH (name, names) {
-        const char *path = ctk_path_join(arena, directory, *name);
-        bool ours = false;
-        if (!find(path, &status, &exists, err))
-            return false;
-        if (exists && kind == CTK_KIND_COUNT)
-            ours = is_emulator_library(*name, &status);
-        else if (exists && !ctk_cache_is_item(kind, directory, *name, &ours, err))
-            return false;
-        if (ours)
-            CTK_PUSH(arena, *items, describe(arena, label, path, &status));
-    }
+    CTK_PUSH(arena, *items, item);
     return true;
+}
+
+static bool list_kind(ctk_arena *arena, const char *parent, const char *kind,
+                      ctk_cache_items *items, ctk_error *err)
+{
+    const char *directory = ctk_path_join(arena, parent, kind);
+    ctk_strings keys;
+    if (!list(arena, directory, &keys, err))
+        return false;
+    CTK_EACH (key, keys)
+        if (is_key(kind, *key) &&
+            !add_item(arena, kind, ctk_path_join(arena, directory, *key), items, err))
+            return false;
+    return true;
+}
+
+void ctk_cache_sweep(const char *directory)
+{
+    CTK_SCOPED_ARENA(arena);
+    ctk_cache_items runs = {0};
+    ctk_error ignored;
+    bool removed;
+    list_kind(&arena, ctk_path_join(&arena, directory, CTK_CACHE_LAYOUT), CTK_WORK, &runs,
+              &ignored);
+    CTK_EACH (run, runs)
+        ctk_cache_remove_unused(run->path, &removed, &ignored);
 }
 
 static int oldest_first(const void *a, const void *b)
@@ -90,16 +115,14 @@ bool ctk_cache_list(ctk_arena *arena, const char *directory, ctk_cache_items *it
 {
     *items = (ctk_cache_items){0};
     const char *root = ctk_path_join(arena, directory, CTK_CACHE_LAYOUT);
+    ctk_strings names;
+    if (!list(arena, root, &names, err) || !list_kind(arena, directory, EMULATOR_KIND, items, err))
+        return false;
     /* Without its lock file, this is some other directory that was named by mistake. */
-    struct stat status;
-    bool is_cache = false;
-    if (!find(ctk_path_join(arena, root, "lock"), &status, &is_cache, err))
-        return false;
-    for (ctk_kind kind = 0; is_cache && kind < CTK_KIND_COUNT; kind++)
-        if (!list_kind(arena, root, kind, items, err))
+    for (const char *const *kind = ctk_cache_kinds; *kind && ctk_strings_have(names, "lock");
+         kind++)
+        if (!list_kind(arena, root, *kind, items, err))
             return false;
-    if (!list_kind(arena, directory, CTK_KIND_COUNT, items, err))
-        return false;
     CTK_SORT(*items, oldest_first);
     return true;
 }
@@ -110,21 +133,16 @@ static uint64_t age_of(const ctk_cache_item *item)
     return now > item->used ? (uint64_t)(now - item->used) : 0;
 }
 
-static bool remove_unused(ctk_arena *arena, const char *directory, int *locks,
-                          const ctk_cache_item *item, bool *removed, ctk_error *err)
+static bool remove_unused(const ctk_cache_item *item, bool *removed, ctk_error *err)
 {
-    const char *key = ctk_path_name(item->path);
-    if (ctk_equal(item->kind, EMULATOR_KIND)) {
-        /* An open shell has it mounted, and holds a lock on it. */
-        CTK_SCOPED_FD library = ctk_open(item->path, O_RDONLY | O_DIRECTORY, 0);
-        *removed = (!key[EMULATOR_KEY_LENGTH] || age_of(item) > EMULATOR_BUILD_SECONDS) &&
-                   (flock(library, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
-        return !*removed || ctk_remove_all(item->path, err);
-    }
-    if (*locks < 0 &&
-        (*locks = ctk_cache_open_locks(ctk_path_join(arena, directory, CTK_CACHE_LAYOUT))) < 0)
-        return ctk_fail_errno(err, "cannot prune %s", directory);
-    return ctk_cache_remove_unused(*locks, ctk_path_parent(arena, item->path), key, removed, err);
+    if (!ctk_equal(item->kind, EMULATOR_KIND))
+        return ctk_cache_remove_unused(item->path, removed, err);
+    /* An open shell has it mounted, and holds a lock on it. */
+    CTK_SCOPED_FD library = ctk_open(item->path, O_RDONLY | O_DIRECTORY, 0);
+    *removed =
+        (!ctk_path_name(item->path)[SHORT_DIGITS] || age_of(item) > EMULATOR_BUILD_SECONDS) &&
+        (flock(library, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
+    return !*removed || ctk_remove_all(item->path, err);
 }
 
 bool ctk_cache_prune(ctk_arena *arena, const char *directory, const ctk_prune_options *options,
@@ -134,16 +152,14 @@ bool ctk_cache_prune(ctk_arena *arena, const char *directory, const ctk_prune_op
     ctk_cache_items items;
     if (!ctk_cache_list(arena, directory, &items, err))
         return false;
-    CTK_SCOPED_FD locks = -1;
     CTK_EACH (item, items)
         report->size_left += item->size;
     CTK_EACH (item, items) {
         if (age_of(item) < options->max_age && report->size_left <= options->max_size &&
-            !ctk_equal(item->kind, ctk_kind_names[CTK_WORK]))
+            !ctk_equal(item->kind, CTK_WORK))
             continue;
         bool removed = options->dry_run;
-        if (!ctk_interrupt_check(err) ||
-            (!removed && !remove_unused(arena, directory, &locks, item, &removed, err)))
+        if (!ctk_interrupt_check(err) || (!removed && !remove_unused(item, &removed, err)))
             return false;
         CTK_PUSH(arena, *(removed ? &report->removed : &report->in_use), *item);
         report->size_left -= removed ? item->size : 0;

@@ -1,7 +1,6 @@
 /* Files with no known checksum: downloaded on each run, and cached for --offline. */
 #include "internal.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/json.h"
 #include "ctk/base/user_text.h"
 
@@ -17,32 +16,14 @@ typedef struct {
     ctk_bounded_buffer content;
 } download;
 
-static void start_over(void *context)
-{
-    ctk_bounded_buffer *content = context;
-    content->buffer.size = 0;
-    ctk_buffer_add(&content->buffer, "", 0);
-}
-
 static bool read_from(const ctk_location *location, void *context, ctk_error *err)
 {
     download *d = context;
-    d->content.name = ctk_location_address(d->store->arena, location, d->path);
-    start_over(&d->content);
-    if (location->remote && d->store->offline)
-        return ctk_fail(err, CTK_UNREACHABLE, "%s is not requested, as this run is offline",
-                        d->content.name);
-    if (location->remote) {
-        ctk_http_request request = {
-            .location = location,
-            .path = d->path,
-            .decode = ctk_http_should_decode(d->path),
-            .sink = ctk_sink_bounded,
-            .rewind = start_over,
-            .context = &d->content,
-        };
-        return ctk_http_get(d->store->http, &request, err);
-    }
+    ctk_arena *arena = d->store->arena;
+    d->content.name = ctk_location_address(arena, location, d->path);
+    d->content.buffer = (ctk_buffer){.arena = arena};
+    if (location->remote)
+        return ctk_http_read(d->store->http, location, d->path, &d->content, err);
     CTK_SCOPED_FD fd = -1;
     return ctk_open_local(location, d->path, &fd, err) &&
            ctk_read_all(fd, d->content.name, ctk_sink_bounded, &d->content, err);
@@ -51,24 +32,20 @@ static bool read_from(const ctk_location *location, void *context, ctk_error *er
 bool ctk_fetch_document(ctk_store *store, const char *source, const char *path, size_t limit,
                         ctk_bytes *content, ctk_error *err)
 {
-    download d = {store, path, {.buffer = {.arena = store->arena}, .limit = limit}};
-    ctk_locations locations;
-    if (!ctk_store_locations(store->arena, store, source, path, false, &locations, err) ||
-        !ctk_try_locations(store, locations, source, read_from, &d, err))
+    download d = {store, path, {.limit = limit}};
+    if (!ctk_try_locations(store, source, path, false, read_from, &d, err))
         return false;
     *content = ctk_buffer_bytes(&d.content.buffer);
     return true;
 }
 
 /* Mirrors are left out, so that --offline needs none; a user's source is known by its location. */
-ctk_digest ctk_document_key(const ctk_store *store, const char *what, const char *source,
-                            const char *path)
+const char *ctk_document_key(const ctk_store *store, const char *what, const char *source,
+                             const char *path)
 {
-    CTK_SCOPED_ARENA(arena);
     const ctk_default_location *entry = ctk_map_get(&store->defaults, source);
     const char *location = entry && entry->always && entry->location ? entry->location : "";
-    return ctk_hash_bytes(
-        ctk_bytes_of(ctk_format(&arena, "%s\n%s\n%s\n%s", what, source, location, path)));
+    return ctk_format(store->arena, "%s\n%s\n%s\n%s", what, source, location, path);
 }
 
 bool ctk_looks_like_web_page(ctk_bytes start)
@@ -117,20 +94,9 @@ static void save_to_cache(ctk_store *store, const ctk_document *document)
     ctk_buffer_add(&kept, &(char){document->content.data ? PRESENT : ABSENT}, 1);
     if (document->content.data)
         ctk_buffer_add(&kept, document->content.data, document->content.size);
-    ctk_digest key = ctk_document_key(store, "file", document->source, document->path);
-    ctk_cache_put(&store->cache, CTK_DOCUMENTS, key.hex,
-                  ctk_path_join(&arena, document->source, document->path), ctk_buffer_bytes(&kept));
-}
-
-static bool load_cached(ctk_store *store, ctk_document *document)
-{
-    ctk_digest key = ctk_document_key(store, "file", document->source, document->path);
-    ctk_bytes kept;
-    if (!ctk_cache_get(store->arena, &store->cache, CTK_DOCUMENTS, key.hex, &kept) || !kept.size)
-        return false;
-    if (kept.data[0] == PRESENT)
-        document->content = (ctk_bytes){kept.data + 1, kept.size - 1};
-    return true;
+    ctk_store_save(
+        store, CTK_DOCUMENTS, ctk_document_key(store, "file", document->source, document->path),
+        ctk_path_join(&arena, document->source, document->path), ctk_buffer_bytes(&kept));
 }
 
 static bool is_unreadable(const char *path, bool may_be_missing, ctk_error *err)
@@ -175,20 +141,21 @@ bool ctk_fail_offline(const ctk_store *store, const char *missing, const char *s
 /* Also succeeds where the answer is that there is no such file. */
 static bool look_up(ctk_store *store, ctk_document *document, size_t limit, ctk_error *err)
 {
-    if (ctk_fetch_document(store, document->source, document->path, limit, &document->content,
-                           err)) {
+    const char *source = document->source, *path = document->path;
+    const ctk_bytes kept =
+        ctk_store_load(store, CTK_DOCUMENTS, ctk_document_key(store, "file", source, path));
+    if (ctk_fetch_document(store, source, path, limit, &document->content, err)) {
         /* It replaces an earlier copy only in ctk_store_commit. */
-        if (!load_cached(store, &(ctk_document){document->source, document->path, {0}}))
+        if (!kept.size)
             save_to_cache(store, document);
         return true;
     }
-    if (err->absent && !store->offline)
-        return true;
     if (!store->offline || err->status != CTK_UNREACHABLE)
-        return false;
-    return load_cached(store, document) || err->absent ||
-           ctk_fail_offline(store, ctk_path_join(store->arena, document->source, document->path),
-                            document->source, document->path, err);
+        return err->absent;
+    if (kept.size && kept.data[0] == PRESENT)
+        document->content = (ctk_bytes){kept.data + 1, kept.size - 1};
+    return kept.size || err->absent ||
+           ctk_fail_offline(store, ctk_path_join(store->arena, source, path), source, path, err);
 }
 
 bool ctk_store_read(ctk_store *store, const char *source, const char *path, size_t limit,
@@ -223,8 +190,6 @@ bool ctk_store_has_served(const ctk_store *store, const char *source)
 
 void ctk_store_commit(ctk_store *store)
 {
-    if (!store->cache.work)
-        return;
     /* A location that has nothing at all says nothing about the source. */
     CTK_EACH (document, store->documents)
         if (ctk_store_has_served(store, document->source) &&
@@ -232,8 +197,8 @@ void ctk_store_commit(ctk_store *store)
             save_to_cache(store, document);
     CTK_EACH (known, store->listings)
         if (known->content.size)
-            ctk_cache_put(&store->cache, CTK_DOCUMENTS,
-                          ctk_document_key(store, "listing", known->source, known->path).hex,
-                          ctk_format(store->arena, "%s/%s/", known->source, known->path),
-                          known->content);
+            ctk_store_save(store, CTK_DOCUMENTS,
+                           ctk_document_key(store, "listing", known->source, known->path),
+                           ctk_format(store->arena, "%s/%s/", known->source, known->path),
+                           known->content);
 }

@@ -33,6 +33,7 @@ typedef struct {
     const char *work;
     ctk_strings inputs;
     CTK_VECTOR(mirror_file) files;
+    CTK_VECTOR(mirror_file *) missing;
     ctk_map by_file;
 } exporter;
 
@@ -65,11 +66,7 @@ static bool inspect(size_t index, void *context, ctk_error *err)
         return false;
     if (p->is_index)
         return true;
-    CTK_SCOPED_FD fd = open(p->file, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (fstat(fd, &status) != 0 ||
-        !ctk_is_valid_archive(fd, CTK_READ_TAR, (uint64_t)status.st_size == p->blob.size,
-                              &x->store->pool)) {
+    if (!ctk_is_other_archive(p->file, CTK_READ_TAR, p->blob.size, &x->store->pool)) {
         ctk_warn("%s is not the file that is listed, and is replaced", p->file);
         return true;
     }
@@ -78,70 +75,50 @@ static bool inspect(size_t index, void *context, ctk_error *err)
     return ctk_remedy(err, "write to a new directory, or remove that file if nothing needs it");
 }
 
-static bool copy_spool(ctk_spool *spool, void *path, ctk_error *err)
+static bool copy_spool(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
 {
-    CTK_SCOPED_ARENA(arena);
-    CTK_SCOPED_FD fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    (void)item;
+    const char *path = fetch->context;
+    CTK_SCOPED_FD fd = ctk_open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (fd < 0)
-        return ctk_fail_file(err, "create", (const char *)path);
-    const ctk_span all = {spool, 0, UINT64_MAX};
-    char *chunk = ctk_alloc(&arena, CHUNK_SIZE, 1);
-    size_t got = 1;
-    for (uint64_t offset = 0; got; offset += got)
-        if (!ctk_span_read(&all, offset, chunk, CHUNK_SIZE, NULL, &got, err) ||
+        return ctk_fail_file(err, "create", path);
+    char chunk[CHUNK_SIZE];
+    for (size_t got = 1; got; input.span.start += got)
+        if (!ctk_span_read(input.span, chunk, sizeof chunk, &got, err) ||
             !ctk_write_all(fd, chunk, got, path, err))
             return false;
     return true;
-}
-
-static char *staged_path(ctk_arena *arena, const exporter *x, size_t index)
-{
-    return ctk_format(arena, "%s/%zu", x->work, index);
-}
-
-static bool move_in(const exporter *x, size_t index, ctk_error *err)
-{
-    CTK_SCOPED_ARENA(arena);
-    const char *file = x->files.items[index].file;
-    return ctk_make_directories(ctk_path_parent(&arena, file), err) &&
-           (rename(staged_path(&arena, x, index), file) == 0 || ctk_fail_file(err, "write", file));
 }
 
 static bool export_file(size_t index, ctk_fetch *fetch, void *context, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     const exporter *x = context;
-    mirror_file *p = &x->files.items[index];
-    if (p->present)
-        return true;
+    const mirror_file *p = x->missing.items[index];
     fetch->first_path = p->first_path;
     fetch->format = p->is_index ? CTK_READ_PLAIN : CTK_READ_TAR;
     fetch->consume = copy_spool;
-    fetch->context = staged_path(&arena, x, index);
-    p->present = ctk_fetch_blob(x->store, fetch, err) && (p->is_index || move_in(x, index, err));
-    return p->present;
+    fetch->context = ctk_format(&arena, "%s/%zu", x->work, index);
+    return ctk_fetch_blob(fetch, err) &&
+           ctk_make_directories(ctk_path_parent(&arena, p->file), err) &&
+           (rename(fetch->context, p->file) == 0 || ctk_fail_file(err, "write", p->file));
 }
 
-static bool export_missing(exporter *x, ctk_error *err)
+static bool export_missing(exporter *x, bool indexes, ctk_error *err)
 {
-    CTK_VECTOR(ctk_blob) blobs = {0};
+    ctk_blobs blobs = {0};
     uint64_t total = 0;
+    x->missing.count = 0;
     CTK_EACH (p, x->files)
-        if (!p->present) {
-            x->files.items[blobs.count] = *p;
+        if (!p->present && p->is_index == indexes) {
+            CTK_PUSH(x->arena, x->missing, p);
             CTK_PUSH(x->arena, blobs, p->blob);
             total += p->blob.size;
         }
-    x->files.count = blobs.count;
     ctk_warn_if_short_of_space(x->directory, total);
-    const ctk_fetch_task task = {export_file, x, "copied", 0};
-    while (!ctk_fetch_all(x->store, blobs.items, blobs.count, &task, err))
-        if (!ctk_store_leave_full_cache(x->store, err))
-            return false;
+    if (!ctk_fetch_all(x->store, blobs, 0, export_file, x, err))
+        return false;
     ctk_kill_point("mirror-archives");
-    for (size_t i = 0; i < x->files.count; i++)
-        if (x->files.items[i].is_index && !move_in(x, i, err))
-            return false;
     return true;
 }
 
@@ -262,8 +239,7 @@ static bool gather(exporter *x, const ctk_blob *blobs, size_t count, ctk_error *
             return false;
     /* By name only: a client that does not find an index by its hash asks for that. */
     CTK_EACH (index, x->store->indexes) {
-        mirror_file p = {
-            .blob = (*index)->blob, .first_path = (*index)->first_path, .is_index = true};
+        mirror_file p = {.blob = index->blob, .first_path = index->first_path, .is_index = true};
         if (!add_file(x, p, p.blob.path, err))
             return false;
     }
@@ -301,7 +277,8 @@ bool ctk_store_export(ctk_store *store, const ctk_blob *blobs, size_t count, con
         return false;
     bool done = ctk_make_directories(x.work, err) &&
                 ctk_parallel(x.files.count, store->cores, inspect, &x, err) &&
-                export_missing(&x, err) && write_documents(&x, err);
+                export_missing(&x, false, err) && export_missing(&x, true, err) &&
+                write_documents(&x, err);
     ctk_error ignored;
     ctk_remove_all(x.work, &ignored);
     return done && (syncfs(lock) == 0 || ctk_fail_file(err, "write", directory));

@@ -7,25 +7,29 @@
 
 #include "ctk/archive/reader.h"
 
+typedef struct ctk_fetch ctk_fetch;
 /* It reads bytes that are not checked yet, so it must publish nothing; and it is called again, to
- * start afresh, if another copy is tried. */
-typedef bool ctk_consumer(ctk_spool *spool, void *context, ctk_error *err);
+ * start afresh, if another copy is tried. ITEM is an empty directory, if the fetch has a key. */
+typedef bool ctk_consumer(const ctk_fetch *fetch, ctk_input input, const char *item,
+                          ctk_error *err);
 
-typedef struct {
+struct ctk_fetch {
+    ctk_store *store;
     ctk_blob blob;
     bool measure;           /* the hash and size are to be found, not checked */
     ctk_read_as format;     /* what a valid file would be */
     const char *first_path; /* as for ctk_store_read_index */
     ctk_consumer *consume;  /* may be NULL, like all that follow */
     void *context;
+    const char *kind, *key; /* under which the consumer's item is published */
     ctk_progress *progress;
     const atomic_bool *stop;
-    unsigned rank;   /* see ctk_xz_open */
+    unsigned rank;   /* see ctk_input */
     bool downloaded; /* a result */
-} ctk_fetch;
+};
 
 /* Succeeds once the hash is right and the consumer has succeeded. Any thread may call this. */
-bool ctk_fetch_blob(ctk_store *store, ctk_fetch *fetch, ctk_error *err);
+bool ctk_fetch_blob(ctk_fetch *fetch, ctk_error *err);
 
 typedef enum {
     CTK_UNAVAILABLE,
@@ -36,28 +40,21 @@ ctk_availability ctk_blob_availability(ctk_store *store, const ctk_blob *blob);
 
 /* Gives the fetch a consumer and runs it, or leaves it where there is nothing to do. */
 typedef bool ctk_blob_job(size_t index, ctk_fetch *fetch, void *context, ctk_error *err);
-typedef struct {
-    ctk_blob_job *job;
-    void *context;
-    const char *verb; /* for the progress lines */
-    unsigned growth;  /* about how many times a blob's size the job adds to the cache */
-} ctk_fetch_task;
-/* Several at once, the largest first. The first failure stops the rest. */
-bool ctk_fetch_all(ctk_store *store, const ctk_blob *blobs, size_t count,
-                   const ctk_fetch_task *task, ctk_error *err);
+/* Several at once, the largest first. The first failure stops the rest; if the cache was full, all
+ * the jobs run again. GROWTH is about how many times a blob's size a job adds to the cache. */
+bool ctk_fetch_all(ctk_store *store, ctk_blobs blobs, unsigned growth, ctk_blob_job *job,
+                   void *context, ctk_error *err);
 
 /* A file that does not match the blob's checksum or size. */
 typedef struct {
     const char *address;
-    int fd;
+    const char *file; /* that holds it; NULL for a directory */
     uint64_t size;
     ctk_digest sha256; /* of no more bytes than the blob should have */
     bool aborted;      /* the transfer was stopped because it was too long */
-    bool directory;
 } ctk_mismatch;
 /* Fails with status 4, and says whether the file changed upstream or is corrupt. */
-bool ctk_explain_mismatch(ctk_store *store, const ctk_fetch *fetch, const ctk_mismatch *found,
-                          ctk_error *err);
+bool ctk_explain_mismatch(const ctk_fetch *fetch, const ctk_mismatch *found, ctk_error *err);
 
 /* A tar of what FILTER wants in DIRECTORY, whose bytes depend only on names, contents and x bits.
  */

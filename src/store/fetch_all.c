@@ -6,12 +6,14 @@
 #include "ctk/store/cache_prune.h"
 
 typedef struct {
-    const ctk_blob *blobs;
+    ctk_store *store;
+    ctk_blobs blobs;
     const ctk_blob **order;
-    const ctk_fetch_task *task;
+    ctk_blob_job *job;
+    void *context;
     ctk_progress progress;
     atomic_bool stop;
-    ctk_error *first_failure;
+    ctk_error first_failure;
 } batch;
 
 static int largest_first(const void *a, const void *b)
@@ -28,20 +30,22 @@ static bool run_job(size_t position, void *context, ctk_error *err)
     batch *b = context;
     const ctk_blob *blob = b->order[position];
     ctk_fetch fetch = {
+        .store = b->store,
         .blob = *blob,
         .progress = &b->progress,
         .stop = &b->stop,
         .rank = (unsigned)position,
     };
-    if (b->task->job((size_t)(blob - b->blobs), &fetch, b->task->context, err)) {
+    if (b->job((size_t)(blob - b->blobs.items), &fetch, b->context, err)) {
+        const char *verb = fetch.key ? "unpacked" : "copied";
         ctk_progress_file(&b->progress, blob,
                           fetch.downloaded ? "fetched"
-                          : fetch.consume  ? b->task->verb
+                          : fetch.consume  ? verb
                                            : NULL);
         return true;
     }
     if (!atomic_exchange(&b->stop, true))
-        *b->first_failure = *err;
+        b->first_failure = *err;
     return false;
 }
 
@@ -64,14 +68,14 @@ static bool fail_missing(ctk_arena *arena, const ctk_store *store, ctk_strings m
 }
 
 /* Prints the download size, or lists every file that an offline run lacks. */
-static bool preflight(ctk_store *store, const ctk_blob *blobs, size_t count, unsigned growth,
-                      uint64_t *total, ctk_error *err)
+static bool preflight(ctk_store *store, ctk_blobs blobs, unsigned growth, uint64_t *total,
+                      ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     ctk_strings missing = {0};
-    const ctk_blob *example = blobs;
+    const ctk_blob *example = NULL;
     uint64_t remote = 0;
-    for (const ctk_blob *blob = blobs; blob < blobs + count; blob++) {
+    CTK_EACH (blob, blobs) {
         ctk_availability where = ctk_blob_availability(store, blob);
         if (where == CTK_UNAVAILABLE && store->offline) {
             example = blob;
@@ -81,7 +85,7 @@ static bool preflight(ctk_store *store, const ctk_blob *blobs, size_t count, uns
         remote += where == CTK_REMOTE ? blob->size : 0;
         *total += blob->size;
     }
-    if (missing.count)
+    if (example)
         return fail_missing(&arena, store, missing, example, err);
     if (remote)
         ctk_info("Downloading %s", ctk_human_size(&arena, remote));
@@ -89,26 +93,30 @@ static bool preflight(ctk_store *store, const ctk_blob *blobs, size_t count, uns
     return true;
 }
 
-bool ctk_fetch_all(ctk_store *store, const ctk_blob *blobs, size_t count,
-                   const ctk_fetch_task *task, ctk_error *err)
+static bool run_batch(batch *b, unsigned growth, ctk_error *err)
+{
+    uint64_t total = 0;
+    if (!preflight(b->store, b->blobs, growth, &total, err))
+        return false;
+    ctk_progress_begin(&b->progress, b->blobs.count, total);
+    bool done = ctk_parallel(b->blobs.count, b->store->transfers, run_job, b, err);
+    ctk_progress_end(&b->progress);
+    if (atomic_exchange(&b->stop, false))
+        *err = b->first_failure;
+    return done;
+}
+
+bool ctk_fetch_all(ctk_store *store, ctk_blobs blobs, unsigned growth, ctk_blob_job *job,
+                   void *context, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    uint64_t total = 0;
-    if (!count || !preflight(store, blobs, count, task->growth, &total, err))
-        return !count;
-    batch b = {
-        .blobs = blobs,
-        .order = ctk_alloc(&arena, count, sizeof *b.order),
-        .task = task,
-        .first_failure = CTK_NEW(&arena, ctk_error),
-    };
-    for (size_t i = 0; i < count; i++)
-        b.order[i] = &blobs[i];
-    ctk_sort(b.order, count, sizeof *b.order, largest_first);
-    ctk_progress_begin(&b.progress, count, total);
-    bool done = ctk_parallel(count, store->transfers, run_job, &b, err);
-    ctk_progress_end(&b.progress);
-    if (b.stop)
-        *err = *b.first_failure;
-    return done;
+    batch b = {store, blobs, ctk_alloc(&arena, blobs.count, sizeof *b.order), job,
+               .context = context};
+    for (size_t i = 0; i < blobs.count; i++)
+        b.order[i] = &blobs.items[i];
+    ctk_sort(b.order, blobs.count, sizeof *b.order, largest_first);
+    while (!run_batch(&b, growth, err))
+        if (!ctk_store_leave_full_cache(store, err))
+            return false;
+    return true;
 }

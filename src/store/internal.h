@@ -3,9 +3,10 @@
 #define CTK_STORE_INTERNAL_H
 
 #include "cache.h"
+#include "item_file.h"
 #include "source.h"
 
-#include "ctk/archive/xz.h"
+#include "ctk/archive/pool.h"
 #include "ctk/base/map.h"
 #include "ctk/net/http.h"
 #include "ctk/store/locations.h"
@@ -25,12 +26,12 @@ typedef struct {
     const char *path;
     ctk_bytes content; /* its data is NULL where the source has no such file */
 } ctk_document;
+typedef CTK_VECTOR(ctk_document) ctk_documents;
 
 typedef struct {
     ctk_blob blob;
     const char *first_path;
-    void *map;
-    size_t map_size;
+    ctk_bytes content;
 } ctk_index;
 
 struct ctk_store {
@@ -44,12 +45,12 @@ struct ctk_store {
     ctk_locations located; /* those that a user typed, with their credentials */
     ctk_cache cache;
     ctk_http *http;
-    ctk_decoder_pool pool;
+    ctk_pool pool;
 
     /* What this run has read. */
-    CTK_VECTOR(ctk_document) documents;
-    CTK_VECTOR(ctk_document) listings;
-    CTK_VECTOR(ctk_index *) indexes;
+    ctk_documents documents;
+    ctk_documents listings;
+    CTK_VECTOR(ctk_index) indexes;
     const char *mismatched_index; /* the first that did not match its release file */
     unsigned rereads;
 };
@@ -61,19 +62,24 @@ bool ctk_store_prepare(ctk_store *store, ctk_error *err);
  * that TMPDIR takes its place? */
 bool ctk_store_leave_full_cache(ctk_store *store, ctk_error *err);
 
-/* Is LOCATION, one of these LOCATIONS, not to be asked again in this run, because it hung? */
-bool ctk_is_given_up(const ctk_store *store, ctk_locations locations, const ctk_location *location);
+/* Small items that are one sealed file, by any key. The data is NULL where there is none, and
+ * failing to save one is not an error. */
+ctk_bytes ctk_store_load(ctk_store *store, const char *kind, const char *key);
+void ctk_store_save(ctk_store *store, const char *kind, const char *key, const char *label,
+                    ctk_bytes content);
+
 /* Asks one location. */
 typedef bool ctk_attempt(const ctk_location *location, void *context, ctk_error *err);
-/* Asks each in turn, until one has the file or fails for a reason that the next cannot cure. */
-bool ctk_try_locations(const ctk_store *store, ctk_locations locations, const char *source,
+/* Asks each location of PATH in turn, until one has the file or fails for a reason that the next
+ * cannot cure. */
+bool ctk_try_locations(const ctk_store *store, const char *source, const char *path, bool by_hash,
                        ctk_attempt *attempt, void *context, ctk_error *err);
 /* Opens PATH, a file or directory, in a local location. */
 bool ctk_open_local(const ctk_location *location, const char *path, int *fd, ctk_error *err);
 
 /* The cache's key for what was last seen at PATH. WHAT tells the kinds of answer apart. */
-ctk_digest ctk_document_key(const ctk_store *store, const char *what, const char *source,
-                            const char *path);
+const char *ctk_document_key(const ctk_store *store, const char *what, const char *source,
+                             const char *path);
 /* As ctk_store_read, but never from the cache, and leaving no trace. */
 bool ctk_fetch_document(ctk_store *store, const char *source, const char *path, size_t limit,
                         ctk_bytes *content, ctk_error *err);

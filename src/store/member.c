@@ -2,14 +2,14 @@
 #include "internal.h"
 #include "member_list.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
 
 #include <linux/fs.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/sendfile.h>
 
 enum {
-    CHUNK_SIZE = 64 * 1024,
     COPY_STEP = 32 << 20
 };
 
@@ -20,32 +20,21 @@ unsigned ctk_store_member_mode(const ctk_member *member)
 
 const char *ctk_store_member_file(const ctk_member *member)
 {
-    return member->data && member->size >= CTK_LARGE_MEMBER ? member->data->file : NULL;
+    return member->size >= CTK_LARGE_MEMBER ? member->file : NULL;
 }
 
 static bool open_data(const ctk_member *member, int *fd, ctk_error *err)
 {
-    if (!member->data)
+    if (!member->file)
         return ctk_fail(err, CTK_FAILED, "%s is a symlink, not a file", member->path);
-    *fd = open(member->data->file, O_RDONLY | O_CLOEXEC);
-    return *fd >= 0 || ctk_fail_errno(err, "cannot read %s", member->data->file);
+    *fd = open(member->file, O_RDONLY | O_CLOEXEC);
+    return *fd >= 0 || ctk_fail_errno(err, "cannot read %s", member->file);
 }
 
-static bool read_data(const ctk_member *member, int fd, uint64_t offset, char *data, size_t size,
-                      ctk_error *err)
+static bool fail_changed(const ctk_member *member, ctk_error *err)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t got = TEMP_FAILURE_RETRY(
-            pread(fd, data + done, size - done, (off_t)(member->data->offset + offset + done)));
-        if (got < 0)
-            return ctk_fail_errno(err, "cannot read %s", member->data->file);
-        if (got == 0) {
-            ctk_fail(err, CTK_FAILED, "%s was changed during this run", member->data->file);
-            return ctk_remedy(err, "run the command again, which repairs the cache");
-        }
-        done += (size_t)got;
-    }
-    return true;
+    ctk_fail(err, CTK_FAILED, "%s was changed during this run", member->file);
+    return ctk_remedy(err, "run the command again, which repairs the cache");
 }
 
 bool ctk_store_member_content(ctk_arena *arena, const ctk_member *member, ctk_bytes *content,
@@ -56,31 +45,26 @@ bool ctk_store_member_content(ctk_arena *arena, const ctk_member *member, ctk_by
         return false;
     char *data = ctk_alloc(arena, member->size + 1, 1);
     *content = (ctk_bytes){data, member->size};
-    return read_data(member, fd, 0, data, member->size, err);
+    for (size_t done = 0; done < member->size;) {
+        ssize_t got = pread(fd, data + done, member->size - done, (off_t)(member->offset + done));
+        if (got <= 0)
+            return got ? ctk_fail_errno(err, "cannot read %s", member->file)
+                       : fail_changed(member, err);
+        done += (size_t)got;
+    }
+    return true;
 }
 
 static bool copy_member(const ctk_member *member, int from, int to, const char *path,
                         ctk_error *err)
 {
-    char chunk[CHUNK_SIZE];
-    bool by_kernel = true;
-    for (uint64_t done = 0; done < member->size;) {
-        uint64_t left = member->size - done;
-        off_t offset = (off_t)(member->data->offset + done);
+    const off_t end = (off_t)(member->offset + member->size);
+    for (off_t offset = (off_t)member->offset; offset < end;) {
         if (!ctk_interrupt_check(err))
             return false;
-        if (by_kernel) {
-            ssize_t count =
-                copy_file_range(from, &offset, to, NULL, left < COPY_STEP ? left : COPY_STEP, 0);
-            by_kernel = count > 0;
-            done += by_kernel ? (uint64_t)count : 0;
-            continue;
-        }
-        size_t size = left < sizeof chunk ? (size_t)left : sizeof chunk;
-        if (!read_data(member, from, done, chunk, size, err) ||
-            !ctk_write_all(to, chunk, size, path, err))
-            return false;
-        done += size;
+        ssize_t count = sendfile(to, from, &offset, (size_t)MIN(end - offset, COPY_STEP));
+        if (count <= 0)
+            return count ? ctk_fail_file(err, "write", path) : fail_changed(member, err);
     }
     return true;
 }
@@ -113,7 +97,7 @@ bool ctk_store_write_member(ctk_store *store, const ctk_member *member, int fd, 
     bool cloned = large && ioctl(to, FICLONE, from) == 0;
     if (large && !cloned && may_hard_link(store, member, from)) {
         ctk_close(&to);
-        if (unlinkat(fd, path, 0) == 0 && linkat(AT_FDCWD, member->data->file, fd, path, 0) == 0)
+        if (unlinkat(fd, path, 0) == 0 && linkat(AT_FDCWD, member->file, fd, path, 0) == 0)
             return true;
         if (!create(fd, path, &to, err))
             return false;

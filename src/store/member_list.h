@@ -3,7 +3,9 @@
 #ifndef CTK_STORE_MEMBER_LIST_H
 #define CTK_STORE_MEMBER_LIST_H
 
-#include "ctk/archive/xz.h"
+#include "item_file.h"
+
+#include "ctk/archive/reader.h"
 #include "ctk/store/store.h"
 
 enum {
@@ -14,19 +16,12 @@ enum {
 #define CTK_MAX_KEPT_SIZE UINT64_C(64000000000)
 #define CTK_MAX_UNPACKED_SIZE UINT64_C(1000000000000)
 
-struct ctk_member_data {
-    const char *file;
-    uint64_t offset;
-};
-
 /* Writes the members that FILTER wants, and their list, into the cache item that is being made. */
-bool ctk_extract(ctk_spool *spool, const ctk_filter *filter, ctk_decoder_pool *pool, unsigned rank,
-                 const char *tmpdir, ctk_error *err);
+bool ctk_extract(ctk_input input, const ctk_filter *filter, const char *item, ctk_error *err);
 
 /* The list is text, with tabs between fields. These add one line each. */
-void ctk_member_list_add_file(ctk_buffer *list, unsigned number, uint64_t size, uint64_t checksum);
-void ctk_member_list_add_member(ctk_buffer *list, const ctk_member *member, unsigned number,
-                                uint64_t offset);
+void ctk_member_list_add_file(ctk_buffer *list, const ctk_item_file *file);
+void ctk_member_list_add_member(ctk_buffer *list, const char *path, const ctk_member *member);
 /* False where the item is corrupt. To find that out, every byte is read of the files that have
  * changed since INTACT_NS. */
 bool ctk_member_list_load(ctk_arena *arena, const char *item, int64_t intact_ns,

@@ -2,7 +2,7 @@
 
 #include "internal.h"
 
-#include "ctk/base/path.h"
+#include "ctk/base/log.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -11,6 +11,51 @@ enum {
     BLOB_FIELDS = 4,
     OUTAGE_MINUTES = 10
 };
+
+/* Prune takes only items whose names are digests. */
+static ctk_digest name_of(const char *key)
+{
+    ctk_digest digest;
+    return ctk_digest_parse(key, &digest) ? digest : ctk_hash_bytes(ctk_bytes_of(key));
+}
+
+ctk_bytes ctk_store_load(ctk_store *store, const char *kind, const char *key)
+{
+    CTK_SCOPED_ARENA(arena);
+    ctk_error ignored;
+    ctk_bytes kept;
+    if (!ctk_store_prepare(store, &ignored) ||
+        !ctk_read_sealed(&arena, ctk_cache_find(&arena, &store->cache, kind, name_of(key).hex),
+                         &kept))
+        return (ctk_bytes){0};
+    return (ctk_bytes){ctk_copy_n(store->arena, kept.data, kept.size), kept.size};
+}
+
+void ctk_store_save(ctk_store *store, const char *kind, const char *key, const char *label,
+                    ctk_bytes content)
+{
+    CTK_SCOPED_ARENA(arena);
+    const ctk_bytes old = ctk_store_load(store, kind, key);
+    if (old.data && old.size == content.size && memcmp(old.data, content.data, old.size) == 0)
+        return;
+    const char *tmpdir = NULL;
+    ctk_error err;
+    if (!ctk_store_prepare(store, &err) ||
+        !ctk_cache_tmpdir(&arena, &store->cache, &tmpdir, &err) ||
+        !ctk_write_sealed(tmpdir, content, &err) ||
+        !ctk_cache_publish(&store->cache, tmpdir, kind, name_of(key).hex, label, &err))
+        ctk_debug("%s is not cached: %s", label, err.cause);
+}
+
+const char *ctk_store_recall(ctk_store *store, const char *key)
+{
+    return ctk_store_load(store, CTK_NOTES, key).data;
+}
+
+void ctk_store_remember(ctk_store *store, const char *key, const char *text)
+{
+    ctk_store_save(store, CTK_NOTES, key, "a note", ctk_bytes_of(text));
+}
 
 bool ctk_store_recall_blobs(ctk_store *store, const char *key, ctk_blobs *blobs)
 {

@@ -6,66 +6,62 @@ enum {
 };
 
 typedef struct {
-    ctk_store *store;
-    const char *part; /* of a .deb */
     bool (*visit)(const char *path, void *context);
     void *context;
-    ctk_bytes *control; /* where to put the member at which the visit ends; or NULL */
-} peek;
+} lister;
 
-static bool read_control(const peek *p, ctk_reader *reader, size_t size, ctk_error *err)
+static const char *path_of(ctk_arena *arena, const ctk_visit *at)
 {
-    if (size > MAX_CONTROL_SIZE)
-        return ctk_fail(err, CTK_FAILED, "its control file is larger than the limit of 1 MB");
-    char *data = ctk_alloc(p->store->arena, size + 1, 1);
-    *p->control = (ctk_bytes){data, 0};
-    for (size_t got = 1; got && p->control->size < size; p->control->size += got)
-        if (!ctk_reader_data(reader, data + p->control->size, size - p->control->size, &got, err))
-            return false;
+    const char *name = archive_entry_pathname(at->entry);
+    return ctk_path_normal(arena, name ? name : "", NULL);
+}
+
+static bool read_control(ctk_visit *at, void *text, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    at->enough = ctk_equal(path_of(&arena, at), "control");
+    return !at->enough || ctk_archive_read(at->archive, ctk_sink_bounded, text, err);
+}
+
+static bool list_member(ctk_visit *at, void *context, ctk_error *err)
+{
+    (void)err;
+    CTK_SCOPED_ARENA(arena);
+    const lister *l = context;
+    at->enough = !l->visit(path_of(&arena, at), l->context);
     return true;
 }
 
-static bool look(ctk_spool *spool, void *context, ctk_error *err)
+static bool find_control(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
 {
-    const peek *p = context;
-    CTK_SCOPED_ARENA(arena);
-    ctk_span tar;
-    ctk_reader *reader;
-    if (!ctk_find_tar(spool, p->part, &tar, err) ||
-        !ctk_reader_open(&arena, tar, CTK_READ_TAR, &p->store->pool, 0, &reader, err))
-        return false;
-    for (struct archive_entry *entry; ctk_reader_next(reader, &entry, err);) {
-        CTK_SCOPED_ARENA(scratch);
-        if (!entry)
-            return !p->control || ctk_fail(err, CTK_FAILED, "it has no control file");
-        const char *name = archive_entry_pathname(entry);
-        if (!p->visit(ctk_path_normal(&scratch, name ? name : "", NULL), p->context))
-            return !p->control || read_control(p, reader, (size_t)archive_entry_size(entry), err);
-    }
-    return false;
+    (void)item;
+    ctk_bounded_buffer *text = fetch->context;
+    text->buffer = (ctk_buffer){.arena = fetch->store->arena};
+    return ctk_read_members(input, CTK_READ_CONTROL, read_control, text, err) &&
+           (text->buffer.size || ctk_fail(err, CTK_FAILED, "it has no control file"));
 }
 
-static bool run(peek p, const ctk_blob *blob, ctk_error *err)
+static bool list_all(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
 {
-    ctk_fetch fetch = {.blob = *blob, .consume = look, .context = &p};
-    return ctk_store_prepare(p.store, err) && ctk_fetch_blob(p.store, &fetch, err);
-}
-
-static bool is_not_control(const char *path, void *context)
-{
-    (void)context;
-    return !ctk_equal(path, "control");
+    (void)item;
+    return ctk_read_members(input, CTK_READ_TAR, list_member, fetch->context, err);
 }
 
 bool ctk_store_read_control(ctk_store *store, const ctk_blob *blob, ctk_bytes *control,
                             ctk_error *err)
 {
-    return run((peek){store, "control.tar", is_not_control, NULL, control}, blob, err);
+    ctk_bounded_buffer text = {.limit = MAX_CONTROL_SIZE, .name = "its control file"};
+    ctk_fetch fetch = {store, *blob, .consume = find_control, .context = &text};
+    if (!ctk_store_prepare(store, err) || !ctk_fetch_blob(&fetch, err))
+        return false;
+    *control = ctk_buffer_bytes(&text.buffer);
+    return true;
 }
 
 bool ctk_store_list_members(ctk_store *store, const ctk_blob *blob,
                             bool (*visit)(const char *path, void *context), void *context,
                             ctk_error *err)
 {
-    return run((peek){store, "data.tar", visit, context, NULL}, blob, err);
+    ctk_fetch fetch = {store, *blob, .consume = list_all, .context = &(lister){visit, context}};
+    return ctk_store_prepare(store, err) && ctk_fetch_blob(&fetch, err);
 }

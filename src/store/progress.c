@@ -63,6 +63,8 @@ static void show(ctk_progress *p)
 
 void ctk_progress_add(ctk_progress *progress, int64_t size)
 {
+    if (!progress)
+        return;
     pthread_mutex_lock(&progress->lock);
     progress->done += (uint64_t)size;
     progress->moved += size > 0 ? (uint64_t)size : 0;

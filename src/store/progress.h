@@ -19,7 +19,7 @@ typedef struct {
 } ctk_progress;
 
 void ctk_progress_begin(ctk_progress *progress, size_t files, uint64_t total);
-/* A negative SIZE takes back the bytes of a failed attempt. */
+/* A negative SIZE takes back the bytes of a failed attempt. PROGRESS may be NULL. */
 void ctk_progress_add(ctk_progress *progress, int64_t size);
 /* With no HOW, another run did the work. */
 void ctk_progress_file(ctk_progress *progress, const ctk_blob *blob, const char *how);

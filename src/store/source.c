@@ -152,35 +152,30 @@ void ctk_store_add_files_read(ctk_store *store, ctk_strings *files)
     CTK_EACH (document, store->documents)
         ctk_store_add_local_copies(store, document->source, document->path, files);
     CTK_EACH (index, store->indexes)
-        ctk_store_add_local_copies(store, (*index)->blob.source, (*index)->blob.path, files);
+        ctk_store_add_local_copies(store, index->blob.source, index->blob.path, files);
 }
 
-/* The last mirror left is asked again if it has ever answered, so that one optional file that
- * hangs does not stop the rest. */
-bool ctk_is_given_up(const ctk_store *store, ctk_locations locations, const ctk_location *location)
-{
-    ctk_http_history history = ctk_http_history_of(store->http, location);
-    if (!history.hung || !history.answered)
-        return history.hung;
-    CTK_EACH (other, locations)
-        if (!other->optional && !ctk_http_history_of(store->http, other).hung)
-            return true;
-    return false;
-}
-
-bool ctk_try_locations(const ctk_store *store, ctk_locations locations, const char *source,
+bool ctk_try_locations(const ctk_store *store, const char *source, const char *path, bool by_hash,
                        ctk_attempt *attempt, void *context, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
+    ctk_locations locations;
+    if (!ctk_store_locations(&arena, store, source, path, by_hash, &locations, err))
+        return false;
     ctk_buffer causes = {.arena = &arena};
     const char *remedy = "";
     bool absent = false, withheld = false;
     CTK_EACH (location, locations) {
-        if (ctk_is_given_up(store, locations, location))
+        if (location->remote && store->offline) {
+            ctk_fail(err, CTK_UNREACHABLE, "this run is --offline, and the cache lacks %s",
+                     ctk_location_address(&arena, location, path));
+            err->withheld = true;
+        } else if (ctk_http_is_given_up(store->http, locations, location)) {
             ctk_fail(err, CTK_UNREACHABLE, "%s stalled earlier, and was given up for this run",
                      location->root);
-        else if (attempt(location, context, err))
+        } else if (attempt(location, context, err)) {
             return true;
+        }
         if (err->status != CTK_UNREACHABLE && !(location->optional && err->status == CTK_CORRUPT))
             return false;
         ctk_debug("%s", err->cause);

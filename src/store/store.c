@@ -1,4 +1,4 @@
-/* Opening the store, and its notes. */
+/* Opening the store. */
 #include "internal.h"
 
 #include "ctk/base/fs.h"
@@ -87,13 +87,14 @@ bool ctk_store_prepare(ctk_store *store, ctk_error *err)
 {
     if (store->cache.work)
         return true;
+    ctk_cache_sweep(store->cache.directory);
     if (!ctk_cache_open(store->arena, &store->cache, err))
         return false;
     if (store->offline)
         warn_of_unreadable_mirrors(store);
     /* Left to itself, glibc keeps a freed xz dictionary for each thread that ever had one. */
     mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
-    ctk_decoder_pool_init(&store->pool, store->cores, store->cache.work);
+    ctk_pool_init(&store->pool, store->cores, store->cache.work);
     return true;
 }
 
@@ -103,32 +104,4 @@ bool ctk_store_leave_full_cache(ctk_store *store, ctk_error *err)
         return false;
     store->pool.scratch = store->cache.work;
     return true;
-}
-
-/* Prune takes only items whose names are digests. */
-static const char *note_name(ctk_store *store, const char *key)
-{
-    ctk_digest digest;
-    if (!ctk_digest_parse(key, &digest))
-        digest = ctk_hash_bytes(ctk_bytes_of(key));
-    return ctk_copy(store->arena, digest.hex);
-}
-
-const char *ctk_store_recall(ctk_store *store, const char *key)
-{
-    ctk_error ignored;
-    ctk_bytes text;
-    return ctk_store_prepare(store, &ignored) &&
-                   ctk_cache_get(store->arena, &store->cache, CTK_NOTES, note_name(store, key),
-                                 &text)
-               ? text.data
-               : NULL;
-}
-
-void ctk_store_remember(ctk_store *store, const char *key, const char *text)
-{
-    ctk_error ignored;
-    if (ctk_store_prepare(store, &ignored))
-        ctk_cache_put(&store->cache, CTK_NOTES, note_name(store, key), "a note",
-                      ctk_bytes_of(text));
 }

@@ -16,87 +16,74 @@ enum {
 };
 
 /* One blob through one filter. */
-typedef struct selection {
+typedef struct {
     const ctk_blob *blob;
     const char *key;
     ctk_members members;
     bool ready;
-    const char *tmpdir;
-    struct selection *next; /* of the same blob */
 } selection;
 
 /* One blob's work, on one thread at a time. */
 typedef struct {
     ctk_store *store;
     ctk_arena arena; /* lasts as long as the store */
-    ctk_arena tmpdirs;
-    selection *selections;
-    unsigned rank;
+    CTK_VECTOR(selection *) selections;
     bool ready;
 } job;
 typedef CTK_VECTOR(job *) jobs;
 
-static void load(job *j, bool mention_damage)
+/* False if the cache has no such item; an item that is damaged leaves the selection not ready. */
+static bool load(job *j, selection *s, int64_t intact_ns)
 {
-    j->ready = true;
-    for (selection *s = j->selections; s; s = s->next) {
-        const char *item =
-            s->ready ? NULL : ctk_cache_find(&j->arena, &j->store->cache, CTK_UNPACKED, s->key);
-        if (item)
-            s->ready = ctk_member_list_load(&j->arena, item, s->blob->intact_ns, &s->members);
-        if (item && !s->ready && mention_damage && !ctk_interrupted())
-            ctk_note("the cached files of %s were modified or corrupt; unpacking them again",
-                     s->blob->name);
-        j->ready &= s->ready;
-    }
+    const char *item = ctk_cache_find(&j->arena, &j->store->cache, CTK_UNPACKED, s->key);
+    s->ready = item && ctk_member_list_load(&j->arena, item, intact_ns, &s->members);
+    return item != NULL;
 }
 
 static bool load_job(size_t index, void *context, ctk_error *err)
 {
-    load(((jobs *)context)->items[index], true);
+    job *j = ((jobs *)context)->items[index];
+    j->ready = true;
+    CTK_EACH (s, j->selections) {
+        if (load(j, *s, (*s)->blob->intact_ns) && !(*s)->ready && !ctk_interrupted())
+            ctk_note("the cached files of %s were modified or corrupt; unpacking them again",
+                     (*s)->blob->name);
+        j->ready &= (*s)->ready;
+    }
     return ctk_interrupt_check(err);
 }
 
-static bool extract_all(ctk_spool *spool, void *context, ctk_error *err)
+static bool extract(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
 {
-    job *j = context;
-    ctk_store *store = j->store;
-    ctk_arena_free(&j->tmpdirs);
-    for (selection *s = j->selections; s; s = s->next) {
-        if (s->ready ||
-            (ctk_cache_tmpdir(&j->tmpdirs, &store->cache, &s->tmpdir, err) &&
-             ctk_extract(spool, s->blob->filter, &store->pool, j->rank, s->tmpdir, err)))
-            continue;
-        if (!*err->remedy && !ctk_interrupted())
-            ctk_remedy(err, "nothing of it was used; tell whoever publishes %s", s->blob->path);
-        return ctk_context(err, "cannot unpack %s", s->blob->name);
-    }
-    return true;
+    if (ctk_extract(input, fetch->blob.filter, item, err))
+        return true;
+    if (!*err->remedy && !ctk_interrupted())
+        ctk_remedy(err, "nothing of it was used; tell whoever publishes %s", fetch->blob.path);
+    return ctk_context(err, "cannot unpack %s", fetch->blob.name);
 }
 
-static bool publish_all(job *j, ctk_error *err)
+/* Another run may have done it meanwhile. After the first filter, the archive is in the cache. */
+static bool unpack(job *j, selection *s, ctk_fetch *fetch, ctk_error *err)
 {
-    ctk_cache *cache = &j->store->cache;
-    for (selection *s = j->selections; s; s = s->next) {
-        if (s->ready)
-            continue;
-        if (!ctk_cache_publish(cache, s->tmpdir, CTK_UNPACKED, s->key, s->blob->path, err))
-            return false;
-        const char *item = ctk_cache_find(&j->arena, cache, CTK_UNPACKED, s->key);
-        if (!item || !ctk_member_list_load(&j->arena, item, INT64_MAX, &s->members))
-            return ctk_fail(err, CTK_FAILED, "the files of %s have vanished from the cache, %s",
-                            s->blob->name, cache->directory);
-        s->ready = true;
-    }
-    j->ready = true;
-    return true;
+    if (s->ready || (load(j, s, s->blob->intact_ns) && s->ready))
+        return true;
+    fetch->progress = fetch->consume ? NULL : fetch->progress;
+    fetch->blob = *s->blob;
+    fetch->consume = extract;
+    fetch->kind = CTK_UNPACKED;
+    fetch->key = s->key;
+    if (!ctk_fetch_blob(fetch, err))
+        return false;
+    load(j, s, INT64_MAX);
+    return s->ready || ctk_fail(err, CTK_FAILED, "the files of %s have vanished from the cache, %s",
+                                s->blob->name, j->store->cache.directory);
 }
 
 /* The claim only saves work: two runs can publish the same item safely. */
-static bool wait_for_claim(job *j, const ctk_fetch *fetch, ctk_error *err)
+static bool wait_for_claim(const ctk_fetch *fetch, ctk_error *err)
 {
     uint64_t deadline = ctk_now_ms() + ctk_stall_ms() + fetch->blob.size / SLOW_BYTES_PER_MS;
-    for (bool first = true; !ctk_cache_claim(&j->store->cache, fetch->blob.sha256.hex);
+    for (bool first = true; !ctk_cache_claim(&fetch->store->cache, fetch->blob.sha256.hex);
          first = false) {
         if (first)
             ctk_info("  waiting for another run to fetch %s", fetch->blob.name);
@@ -111,17 +98,9 @@ static bool wait_for_claim(job *j, const ctk_fetch *fetch, ctk_error *err)
 static bool fetch_job(size_t index, ctk_fetch *fetch, void *context, ctk_error *err)
 {
     job *j = ((jobs *)context)->items[index];
-    if (!wait_for_claim(j, fetch, err))
-        return false;
-    load(j, false);
-    bool done = j->ready;
-    if (!done) {
-        j->rank = fetch->rank;
-        fetch->consume = extract_all;
-        fetch->context = j;
-        done = ctk_fetch_blob(j->store, fetch, err) && publish_all(j, err);
-        ctk_arena_free(&j->tmpdirs);
-    }
+    bool done = wait_for_claim(fetch, err);
+    CTK_EACH (s, j->selections)
+        done = done && unpack(j, *s, fetch, err);
     ctk_cache_release(&j->store->cache, fetch->blob.sha256.hex);
     return done;
 }
@@ -136,28 +115,26 @@ static selection *select_from(job *j, const ctk_blob *blob)
     ctk_digest filter = ctk_hash_bytes(ctk_bytes_of(blob->filter->key));
     const char *key =
         ctk_format(&j->arena, "%s-%" PRIu64 "-%.24s", blob->sha256.hex, blob->size, filter.hex);
-    selection **link = &j->selections;
-    while (*link && !ctk_equal((*link)->key, key))
-        link = &(*link)->next;
-    if (!*link) {
-        *link = CTK_NEW(&j->arena, selection);
-        **link = (selection){.blob = blob, .key = key};
-    }
-    return *link;
+    CTK_EACH (known, j->selections)
+        if (ctk_equal((*known)->key, key))
+            return *known;
+    selection *s = CTK_NEW(&j->arena, selection);
+    *s = (selection){.blob = blob, .key = key};
+    CTK_PUSH(&j->arena, j->selections, s);
+    return s;
 }
 
 static bool fetch_missing(ctk_store *store, jobs all, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     jobs missing = {0};
-    CTK_VECTOR(ctk_blob) blobs = {0};
+    ctk_blobs blobs = {0};
     CTK_EACH (j, all)
         if (!(*j)->ready) {
             CTK_PUSH(&arena, missing, *j);
-            CTK_PUSH(&arena, blobs, *(*j)->selections->blob);
+            CTK_PUSH(&arena, blobs, *(*j)->selections.items[0]->blob);
         }
-    const ctk_fetch_task task = {fetch_job, &missing, "unpacked", 2};
-    bool done = ctk_fetch_all(store, blobs.items, blobs.count, &task, err);
+    bool done = ctk_fetch_all(store, blobs, 2, fetch_job, &missing, err);
     if (store->pool.blocks_seen)
         ctk_debug("xz: began %" PRIu64 " of %" PRIu64 " blocks", (uint64_t)store->pool.blocks_begun,
                   (uint64_t)store->pool.blocks_seen);
@@ -186,11 +163,9 @@ bool ctk_store_unpack(ctk_store *store, const ctk_blob *blobs, size_t count, ctk
         }
         selections[i] = select_from(j, &blobs[i]);
     }
-    if (!ctk_parallel(all.count, store->cores, load_job, &all, err))
+    if (!ctk_parallel(all.count, store->cores, load_job, &all, err) ||
+        !fetch_missing(store, all, err))
         return false;
-    while (!fetch_missing(store, all, err))
-        if (!ctk_store_leave_full_cache(store, err))
-            return false;
     for (size_t i = 0; i < count; i++)
         members[i] = selections[i]->members;
     return true;

@@ -1,5 +1,4 @@
 /* A tar, an xz file or a .deb, through the xz reader and on to the member list. */
-#include "../../src/store/cache.h"
 #include "../../src/store/member_list.h"
 
 #include "ctk/base/fs.h"
@@ -25,27 +24,28 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (data[type] == 'S')
             return 0;
     CTK_SCOPED_ARENA(arena);
-    CTK_SCOPED_FD fd = -1;
+    ctk_item_file *file;
     const char *directory = NULL;
     ctk_error err;
     if (!ctk_temporary_directory(&arena, &directory, &err) ||
-        !ctk_cache_create(directory, "archive", &fd, &err) ||
-        !ctk_write_all(fd, data, size, directory, &err))
+        !ctk_item_file_create(&arena, directory, "archive", &file, &err) ||
+        !ctk_item_file_append(file, (ctk_bytes){(const char *)data, size}, &err))
         abort();
     ctk_spool spool;
-    ctk_decoder_pool pool;
-    ctk_spool_init(&spool, fd, NULL);
-    ctk_spool_grow(&spool, size, true);
-    ctk_decoder_pool_init(&pool, 1 + size / 4 % 2, directory);
+    ctk_pool pool;
+    ctk_spool_init(&spool, file->fd, NULL);
+    ctk_spool_grow(&spool, size);
+    ctk_spool_end(&spool, NULL);
+    ctk_pool_init(&pool, 1 + size / 4 % 2, directory);
     const ctk_filter filter = {.wants = has_no_x, .key = ""};
     ctk_members members = {0};
-    if (ctk_extract(&spool, &filter, &pool, 0, directory, &err) &&
+    if (ctk_extract((ctk_input){{&spool, 0, UINT64_MAX}, &pool, 0}, &filter, directory, &err) &&
         !ctk_member_list_load(&arena, directory, 0, &members))
         abort();
     CTK_EACH (member, members)
         if (!ctk_path_is_confined(member->path) || !has_no_x(member->path, NULL))
             abort();
-    if (pool.cores.used || pool.memory.used)
+    if (pool.cores_used || pool.memory_used)
         abort();
     return 0;
 }

@@ -2,7 +2,6 @@
 #ifndef CTK_TESTS_STORE_SUPPORT_H
 #define CTK_TESTS_STORE_SUPPORT_H
 
-#include "../../src/store/cache.h"
 #include "../../src/store/member_list.h"
 #include "random.h"
 
@@ -70,7 +69,7 @@ typedef struct {
     unsigned cores; /* 0 for one */
     size_t drip;    /* the archive arrives in pieces of this size; 0 for all at once */
     ctk_spool spool;
-    ctk_decoder_pool pool;
+    ctk_pool pool;
     ctk_members members;
     ctk_error err;
 } trial;
@@ -78,11 +77,13 @@ typedef struct {
 static inline void *drip_into_spool(void *argument)
 {
     trial *t = argument;
-    for (size_t size = 0; t->drip && size < t->archive.size; size += t->drip) {
-        ctk_spool_grow(&t->spool, size, false);
+    size_t left = t->archive.size;
+    for (; t->drip && left > t->drip; left -= t->drip) {
+        ctk_spool_grow(&t->spool, t->drip);
         usleep(20);
     }
-    ctk_spool_grow(&t->spool, t->archive.size, true);
+    ctk_spool_grow(&t->spool, left);
+    ctk_spool_end(&t->spool, NULL);
     return NULL;
 }
 
@@ -90,19 +91,21 @@ static inline void *drip_into_spool(void *argument)
 static inline bool unpack(ctk_arena *arena, trial *t)
 {
     const char *directory = NULL;
-    CTK_SCOPED_FD fd = -1;
+    CTK_SCOPED_ARENA(scratch);
+    ctk_item_file *file;
     assert_true(ctk_temporary_directory(arena, &directory, &t->err));
-    assert_true(ctk_cache_create(directory, "archive", &fd, &t->err));
-    assert_true(ctk_write_all(fd, t->archive.data, t->archive.size, directory, &t->err));
-    ctk_spool_init(&t->spool, fd, NULL);
-    ctk_decoder_pool_init(&t->pool, t->cores ? t->cores : 1, directory);
+    assert_true(ctk_item_file_create(&scratch, directory, "archive", &file, &t->err));
+    assert_true(ctk_item_file_append(file, t->archive, &t->err));
+    ctk_spool_init(&t->spool, file->fd, NULL);
+    ctk_pool_init(&t->pool, t->cores ? t->cores : 1, directory);
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, drip_into_spool, t), 0);
     const ctk_filter filter = {.wants = is_not_skipped, .key = ""};
-    bool done = ctk_extract(&t->spool, &filter, &t->pool, 0, directory, &t->err);
+    const ctk_input input = {{&t->spool, 0, UINT64_MAX}, &t->pool, 0};
+    bool done = ctk_extract(input, &filter, directory, &t->err);
     pthread_join(thread, NULL);
-    assert_int_equal(t->pool.cores.used, 0);
-    assert_int_equal(t->pool.memory.used, 0);
+    assert_int_equal(t->pool.cores_used, 0);
+    assert_int_equal(t->pool.memory_used, 0);
     if (done)
         assert_true(ctk_member_list_load(arena, directory, true, &t->members));
     return done;

@@ -156,19 +156,19 @@ static void a_flipped_byte_is_never_taken_for_another_archive(void **state)
     test_member members[3];
     ctk_bytes whole = xz_of(&arena, sandwich(&arena, members, 100 * KIB), 64 * KIB, true);
     const char *directory = NULL;
-    CTK_SCOPED_FD fd = -1;
+    ctk_item_file *file;
     ctk_error err;
-    ctk_decoder_pool pool;
+    ctk_pool pool;
     assert_true(ctk_temporary_directory(&arena, &directory, &err));
-    assert_true(ctk_cache_create(directory, "archive", &fd, &err));
-    assert_true(ctk_write_all(fd, whole.data, whole.size, directory, &err));
-    ctk_decoder_pool_init(&pool, 2, directory);
-    assert_true(ctk_is_valid_archive(fd, CTK_READ_TAR, true, &pool));
+    assert_true(ctk_item_file_create(&arena, directory, "archive", &file, &err));
+    assert_true(ctk_item_file_append(file, whole, &err));
+    ctk_pool_init(&pool, 2, directory);
+    assert_true(ctk_is_other_archive(file->path, CTK_READ_TAR, whole.size, &pool));
     for (size_t at = 0; at < whole.size; at += at < 40 || at + 60 > whole.size ? 1 : 17) {
-        assert_int_equal(pwrite(fd, &(char){(char)(whole.data[at] ^ 0x55)}, 1, (off_t)at), 1);
-        if (ctk_is_valid_archive(fd, CTK_READ_TAR, true, &pool))
+        assert_int_equal(pwrite(file->fd, &(char){(char)(whole.data[at] ^ 0x55)}, 1, (off_t)at), 1);
+        if (ctk_is_other_archive(file->path, CTK_READ_TAR, whole.size, &pool))
             fail_msg("a flip at byte %zu of %zu passed", at, whole.size);
-        assert_int_equal(pwrite(fd, whole.data + at, 1, (off_t)at), 1);
+        assert_int_equal(pwrite(file->fd, whole.data + at, 1, (off_t)at), 1);
     }
 }
 

@@ -18,15 +18,16 @@ typedef struct {
     uint64_t start; /* the sink has this many bytes already */
     bool decode;    /* undo any Content-Encoding, although none is asked for */
     ctk_sink *sink;
-    /* Forgets what the sink was given. Where it is NULL, a cut transfer is resumed. */
-    void (*rewind)(void *context);
     void *context;
     const atomic_bool *stop; /* may be NULL */
-    long answer;             /* a result: the last HTTP status, or 0 if none came */
     char encoding[32];       /* a result: the Content-Encoding of the file, or "" */
 } ctk_http_request;
 
+/* A cut transfer is resumed. */
 bool ctk_http_get(ctk_http *http, ctk_http_request *request, ctk_error *err);
+/* For a small file with no checksum, which may change: a cut transfer starts again. */
+bool ctk_http_read(ctk_http *http, const ctk_location *location, const char *path,
+                   ctk_bounded_buffer *content, ctk_error *err);
 
 /* For a file with no checksum: is a Content-Encoding to be undone? Servers often give a .gz file
  * that header without encoding it again. */
@@ -34,12 +35,8 @@ bool ctk_http_should_decode(const char *path);
 /* From now on, asks proxies not to answer from their caches. No request may be in progress. */
 void ctk_http_bypass_caches(ctk_http *http);
 
-/* What this run has seen of a mirror. */
-typedef struct {
-    bool answered; /* a request got a complete answer */
-    bool hung;     /* a request stalled until its last try */
-} ctk_http_history;
-ctk_http_history ctk_http_history_of(ctk_http *http, const ctk_location *location);
+/* Is LOCATION, one of these LOCATIONS, not to be asked again in this run, because it hung? */
+bool ctk_http_is_given_up(ctk_http *http, ctk_locations locations, const ctk_location *location);
 
 /* How long a transfer may stall before it is retried. */
 uint64_t ctk_stall_ms(void);

@@ -61,7 +61,8 @@ typedef struct {
     bool executable;
     uint64_t size;
     ctk_digest sha256;
-    const struct ctk_member_data *data; /* the store's own */
+    const char *file; /* in the cache, where its contents lie at OFFSET */
+    uint64_t offset;
 } ctk_member;
 typedef CTK_VECTOR(ctk_member) ctk_members;
 
