@@ -124,59 +124,44 @@ bool ctk_apt_may_be_absent(const ctk_error *err)
     return err->absent || err->withheld;
 }
 
-static bool read_signed(ctk_catalog *catalog, const char *source, const char *directory,
-                        ctk_bytes *text, ctk_bytes *signature, ctk_error *err)
+/* A trusted source needs no signature, and its TEXT stays empty where it has only its indexes. */
+static bool read_release(ctk_catalog *catalog, const ctk_source_config *config,
+                         const char *directory, ctk_bytes *text, ctk_bytes *signature,
+                         ctk_error *err)
 {
     ctk_arena *arena = catalog->arena;
+    ctk_store *store = catalog->store;
+    const char *source = config->name;
     const char *path = ctk_path_join(arena, directory, "InRelease");
-    ctk_bytes file;
-    if (ctk_store_read(catalog->store, source, path, MAX_RELEASE_SIZE, &file, err)) {
-        if (ctk_signature_split(arena, file, text, signature))
+    if (ctk_store_read(store, source, path, MAX_RELEASE_SIZE, text, err)) {
+        if (ctk_signature_split(arena, *text, text, signature) || config->trusted)
             return true;
         ctk_fail(err, CTK_CORRUPT, "%s has no valid signature: it is not a complete signed message",
-                 ctk_store_address(catalog->store, source, path));
-        return ctk_remedy(err, "if a proxy or login page stands in the way, log in; else use "
-                               "another --mirror");
+                 ctk_store_address(store, source, path));
+        return ctk_remedy(
+            err, "if a proxy or login page stands in the way, log in; else use another --mirror");
     }
-    ctk_error older_form;
-    if (!ctk_apt_may_be_absent(err) ||
-        !ctk_store_read(catalog->store, source, ctk_path_join(arena, directory, "Release"),
-                        MAX_RELEASE_SIZE, text, &older_form))
+    if (!ctk_apt_may_be_absent(err))
         return false;
-    if (ctk_store_read(catalog->store, source, ctk_path_join(arena, directory, "Release.gpg"),
-                       MAX_KEY_SIZE, signature, &older_form))
+    ctk_error older_form;
+    path = ctk_path_join(arena, directory, "Release");
+    if (!ctk_store_read(store, source, path, MAX_RELEASE_SIZE, text,
+                        config->trusted ? err : &older_form)) {
+        *text = ctk_bytes_of("");
+        return config->trusted && ctk_apt_may_be_absent(err);
+    }
+    path = ctk_path_join(arena, directory, "Release.gpg");
+    if (config->trusted ||
+        ctk_store_read(store, source, path, MAX_KEY_SIZE, signature, &older_form))
         return true;
-    if (ctk_apt_may_be_absent(&older_form)) {
-        ctk_fail(err, CTK_UNREACHABLE, "%s is not signed: it has neither InRelease nor Release.gpg",
-                 ctk_store_address(catalog->store, source, directory));
-        ctk_remedy(err,
-                   "if you trust it without a signature, add \"trusted\": true to the source "
-                   "'%s' in the profile",
-                   source);
-    }
-    return false;
-}
-
-/* RELEASE stays empty where the repository has only its indexes. */
-static bool read_trusted(ctk_catalog *catalog, const char *source, const char *directory,
-                         ctk_bytes *release, ctk_error *err)
-{
-    static const char *const names[] = {"InRelease", "Release"};
-    for (size_t i = 0; i < CTK_COUNT(names); i++) {
-        ctk_bytes file;
-        ctk_bytes signature;
-        if (ctk_store_read(catalog->store, source,
-                           ctk_path_join(catalog->arena, directory, names[i]), MAX_RELEASE_SIZE,
-                           &file, err)) {
-            if (!ctk_signature_split(catalog->arena, file, release, &signature))
-                *release = file;
-            return true;
-        }
-        if (!ctk_apt_may_be_absent(err))
-            return false;
-    }
-    *release = ctk_bytes_of("");
-    return true;
+    if (!ctk_apt_may_be_absent(&older_form))
+        return false;
+    ctk_fail(err, CTK_UNREACHABLE, "%s is not signed: it has neither InRelease nor Release.gpg",
+             ctk_store_address(store, source, directory));
+    return ctk_remedy(err,
+                      "if you trust it without a signature, add \"trusted\": true to the source "
+                      "'%s' in the profile",
+                      source);
 }
 
 static bool check_expiry(ctk_arena *arena, ctk_bytes release, ctk_error *err)
@@ -200,10 +185,11 @@ bool ctk_apt_release(ctk_catalog *catalog, const char *source, const char *direc
     ctk_arena *arena = catalog->arena;
     ctk_source_config config;
     ctk_strings pins;
+    ctk_bytes signature;
     if (!find_source(catalog, source, sources, &config, err))
         return false;
     if (config.trusted)
-        return read_trusted(catalog, source, directory, release, err);
+        return read_release(catalog, &config, directory, release, &signature, err);
     if (!read_pins(arena, &config, &pins, err))
         return false;
     const char *key = ctk_format(arena, "%s %s %s", source, directory, ctk_join(arena, pins, " "));
@@ -211,8 +197,7 @@ bool ctk_apt_release(ctk_catalog *catalog, const char *source, const char *direc
     if (!text) {
         text = CTK_NEW(arena, ctk_bytes);
         ctk_buffer keyring = {.arena = arena};
-        ctk_bytes signature;
-        if (!read_signed(catalog, source, directory, text, &signature, err))
+        if (!read_release(catalog, &config, directory, text, &signature, err))
             return err->absent && config.url &&
                    ctk_remedy(err, "check the source's \"url\" and the repository's \"suite\". A "
                                    "repository with no signature needs \"trusted\": true");

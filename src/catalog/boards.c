@@ -1,18 +1,5 @@
 #include "ctk/catalog/boards.h"
 
-#include "ctk/catalog/data.h"
-
-ctk_boards ctk_boards_load(ctk_arena *arena)
-{
-    ctk_boards boards = {0};
-    CTK_DATA_EACH (entry, ctk_data(arena, "gpus"), "boards")
-        CTK_PUSH(arena, boards,
-                 (ctk_board){ctk_json_strings(arena, entry, "names"),
-                             ctk_json_strings(arena, entry, "gpus"),
-                             ctk_json_string(entry, "soc")});
-    return boards;
-}
-
 ctk_jetpacks ctk_jetpacks_load(ctk_arena *arena)
 {
     ctk_jetpacks jetpacks = {0};

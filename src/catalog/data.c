@@ -11,11 +11,14 @@ const cJSON *ctk_data(ctk_arena *arena, const char *name)
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     static ctk_arena lasting;
     static ctk_map parsed;
-    const ctk_bytes *text = ctk_embedded(ctk_format(arena, "profiles/%s.json", name));
     pthread_mutex_lock(&mutex);
-    if (text && !ctk_map_get(&parsed, name))
-        ctk_map_put(&lasting, &parsed, ctk_copy(&lasting, name), ctk_must(cJSON_Parse(text->data)));
-    const cJSON *document = ctk_map_get(&parsed, name);
+    cJSON *document = ctk_map_get(&parsed, name);
+    const ctk_bytes *text =
+        document ? NULL : ctk_embedded(ctk_format(arena, "profiles/%s.json", name));
+    if (text) {
+        document = ctk_must(cJSON_Parse(text->data));
+        ctk_map_put(&lasting, &parsed, ctk_copy(&lasting, name), document);
+    }
     pthread_mutex_unlock(&mutex);
     return document;
 }

@@ -2,7 +2,6 @@
 
 #include "ctk/base/names.h"
 #include "ctk/base/version.h"
-#include "ctk/catalog/boards.h"
 #include "ctk/catalog/data.h"
 
 #include <stdlib.h>
@@ -107,11 +106,10 @@ bool ctk_gpu_names(ctk_arena *arena, const char *typed, ctk_strings *names, ctk_
     board_name += strspn(board_name, " -_");
     board_name += strncasecmp(board_name, "jetson", 6) == 0 ? 6 : 0;
     ctk_strings known = {0};
-    const ctk_boards boards = ctk_boards_load(arena);
-    CTK_EACH (board, boards) {
-        ctk_strings_add_each_once(arena, &known, board->names);
-        if (ctk_names_have(board->names, board_name)) {
-            *names = board->gpus;
+    CTK_DATA_EACH (board, ctk_data(arena, "gpus"), "boards") {
+        ctk_strings_append(arena, &known, ctk_json_strings(arena, board, "names"));
+        if (ctk_names_have(known, board_name)) {
+            *names = ctk_json_strings(arena, board, "gpus");
             return true;
         }
     }
@@ -121,9 +119,9 @@ bool ctk_gpu_names(ctk_arena *arena, const char *typed, ctk_strings *names, ctk_
 
 bool ctk_gpu_is_integrated(ctk_arena *arena, const char *gpu)
 {
-    const ctk_boards boards = ctk_boards_load(arena);
-    CTK_EACH (board, boards)
-        if (board->soc && ctk_strings_have(board->gpus, gpu))
+    CTK_DATA_EACH (board, ctk_data(arena, "gpus"), "boards")
+        if (ctk_json_get(board, "soc") &&
+            ctk_strings_have(ctk_json_strings(arena, board, "gpus"), gpu))
             return true;
     return false;
 }

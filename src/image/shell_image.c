@@ -137,7 +137,7 @@ static void divide(ctk_arena *arena, const ctk_record *record, ctk_strings stubs
 /* A tree's record lists no directories, and its own have one mode. */
 static void add_directories(ctk_arena *arena, const ctk_tree *tree, ctk_layer *layer)
 {
-    ctk_strings paths = ctk_shell_rules_load(arena, tree->target->os).directories;
+    ctk_strings paths = ctk_shell_list(arena, "directories");
     const char *fixups = ctk_tree_path(arena, tree, CTK_SHELL_SETUP "/fixups");
     const ctk_strings lines = ctk_split(arena, ctk_optional_text(arena, fixups), "\n");
     CTK_EACH (line, lines)

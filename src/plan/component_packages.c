@@ -181,7 +181,9 @@ ctk_requirements ctk_plan_components_implied(const ctk_planner *p, const ctk_res
                 CTK_PUSH(p->arena, implied,
                          (ctk_requirement){(*choice)->package->name, (*choice)->why, source->name});
     }
-    CTK_EACH (need, resolution->provided_for_components) {
+    CTK_EACH (need, resolution->provided) {
+        if (!need->component)
+            continue;
         const ctk_component *user = ctk_component_named(p->catalog->components, need->component);
         const ctk_component *used = ctk_component_of_package(p->catalog->components, need->text);
         if (user && ctk_json_flag(user->entry, "follows_cuda_depends") && used &&

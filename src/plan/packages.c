@@ -142,3 +142,16 @@ bool ctk_plan_add_package(ctk_planner *p, const ctk_resolution *resolution,
     ctk_plan_add_archive(p, &blob, use);
     return true;
 }
+
+bool ctk_plan_add_closure(ctk_planner *p, const ctk_closure *closure, const char *layout,
+                          const char *component, ctk_error *err)
+{
+    const ctk_archive use = {.role = closure->role, .layout = layout, .component = component};
+    ctk_resolution resolution;
+    if (!ctk_plan_resolve(p, closure, &resolution, err))
+        return false;
+    CTK_EACH (choice, resolution.choices)
+        if (!ctk_plan_add_package(p, &resolution, *choice, use, err))
+            return false;
+    return true;
+}

@@ -102,10 +102,12 @@ bool ctk_plan_resolver(const ctk_planner *p, const ctk_closure *closure, ctk_res
                        ctk_error *err);
 bool ctk_plan_resolve(const ctk_planner *p, const ctk_closure *closure, ctk_resolution *resolution,
                       ctk_error *err);
-/* These two add nothing if the target takes that file in that way already. */
+/* These add nothing if the target takes that file in that way already. */
 void ctk_plan_add_archive(ctk_planner *p, const ctk_blob *blob, ctk_archive use);
 bool ctk_plan_add_package(ctk_planner *p, const ctk_resolution *resolution,
                           const ctk_choice *choice, ctk_archive use, ctk_error *err);
+bool ctk_plan_add_closure(ctk_planner *p, const ctk_closure *closure, const char *layout,
+                          const char *component, ctk_error *err);
 
 /* local.c. Adds the profile's archives, and asks for its .deb files as own_packages. */
 bool ctk_plan_local_files(ctk_planner *p, ctk_error *err);

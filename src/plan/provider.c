@@ -142,21 +142,14 @@ static bool take_from_set(ctk_planner *p, const ctk_component *component, const 
         ctk_component_source_named(set->components, component->name);
     if (!source)
         return fail_absent(p, component, err);
-    const ctk_archive use = {.role = component->host ? "host" : "target",
-                             .layout = component->host ? set->host_layout : set->target_layout};
-    ctk_closure closure = {.role = use.role};
+    ctk_closure closure = {.role = component->host ? "host" : "target"};
     CTK_APPEND(p->arena, closure.repositories, set->repositories);
     CTK_EACH (repository, closure.repositories)
         if (p->profile->l4t_suite && ctk_equal(repository->source, CTK_JETSON_SOURCE))
             repository->suite = p->profile->l4t_suite;
     ctk_plan_want(p, &closure.wanted, source->packages, why, source->name);
-    ctk_resolution resolution;
-    if (!ctk_plan_resolve(p, &closure, &resolution, err))
-        return false;
-    CTK_EACH (choice, resolution.choices)
-        if (!ctk_plan_add_package(p, &resolution, *choice, use, err))
-            return false;
-    return true;
+    return ctk_plan_add_closure(p, &closure,
+                                component->host ? set->host_layout : set->target_layout, NULL, err);
 }
 
 static bool take_from_cuda(ctk_planner *p, const ctk_component *component, const char *why,

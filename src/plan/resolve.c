@@ -236,17 +236,13 @@ static void find_suspects(solver *s, const clause *c)
 static bool settle(solver *s, const clause *c, ctk_error *err)
 {
     bool may_skip = c->wanted_by && s->rules->skip;
-    const char *component = c->wanted_by ? c->wanted_by->component : NULL;
     CTK_EACH (relation, c->alternatives)
         if (is_met(s, relation))
             return true;
     CTK_EACH (relation, c->alternatives) {
         if (may_skip && ctk_strings_match(s->rules->skip->provided, relation->name)) {
-            if (component)
-                CTK_PUSH(s->arena, s->result.provided_for_components,
-                         (ctk_requirement){relation->name, c->need.why, component});
-            else
-                ctk_strings_add_once(s->arena, &s->result.provided, relation->name);
+            CTK_PUSH(s->arena, s->result.provided,
+                     {relation->name, c->need.why, c->wanted_by->component});
             return true;
         }
         if (may_skip && ctk_strings_match(s->rules->skip->names, relation->name))

@@ -19,7 +19,7 @@ static ctk_strings essential_packages(ctk_arena *arena, const ctk_resolver *reso
     return names;
 }
 
-static bool plan_target_packages(ctk_planner *p, const ctk_shell_rules *rules, ctk_error *err)
+static bool plan_target_packages(ctk_planner *p, ctk_error *err)
 {
     const ctk_skip_policy skip = {.names = p->catalog->cuda_packages,
                                   .used_in_any_section = CTK_ARGV(p->arena, "*")};
@@ -30,30 +30,24 @@ static bool plan_target_packages(ctk_planner *p, const ctk_shell_rules *rules, c
     ctk_closure closure = p->sysroot;
     closure.skip = &skip;
     CTK_APPEND(p->arena, closure.wanted, p->shell_needs);
-    ctk_plan_want(p, &closure.wanted, rules->packages, "part of the shell", NULL);
+    ctk_plan_want(p, &closure.wanted, ctk_shell_list(p->arena, "packages"), "part of the shell",
+                  NULL);
     ctk_plan_want(p, &closure.wanted, essential_packages(p->arena, &system), "essential", NULL);
     CTK_EACH (component, p->catalog->components)
         if (ctk_strings_have(p->target.components, component->name))
             ctk_plan_want(p, &closure.wanted, ctk_json_strings(p->arena, component->entry, "shell"),
                           ctk_format(p->arena, "needed by %s", component->name), NULL);
-    const ctk_archive use = {
-        .role = "target", .layout = CTK_ROOT_LAYOUT, .component = CTK_SHELL_COMPONENT};
-    ctk_resolution resolution;
-    if (!ctk_plan_resolve(p, &closure, &resolution, err))
-        return false;
-    CTK_EACH (choice, resolution.choices)
-        if (!ctk_plan_add_package(p, &resolution, *choice, use, err))
-            return false;
-    return true;
+    return ctk_plan_add_closure(p, &closure, CTK_ROOT_LAYOUT, CTK_SHELL_COMPONENT, err);
 }
 
 /* `check` and `bundle` look in the sysroot for what the shell's compilers link. A sysroot that is a
  * board's own files stays as it is. */
-static void add_runtimes_to_sysroot(ctk_planner *p, const ctk_shell_rules *rules)
+static void add_runtimes_to_sysroot(ctk_planner *p)
 {
+    const ctk_strings runtimes = ctk_shell_list(p->arena, "compiler_runtimes");
     for (size_t i = 0, count = p->target.archives.count; i < count; i++) {
         ctk_archive archive = p->target.archives.items[i];
-        if (!ctk_strings_match(rules->compiler_runtimes, archive.name) ||
+        if (!ctk_strings_match(runtimes, archive.name) ||
             !ctk_equal(archive.layout, CTK_ROOT_LAYOUT) ||
             ctk_archive_named(p->target.archives, archive.name, "sysroot") ||
             !ctk_archive_named(p->target.archives, "libc6", "sysroot"))
@@ -79,8 +73,11 @@ static bool add_rest_of_sysroot(ctk_planner *p, ctk_error *err)
     return true;
 }
 
-static bool plan_host_packages(ctk_planner *p, const ctk_shell_rules *rules, ctk_error *err)
+static bool plan_host_packages(ctk_planner *p, ctk_error *err)
 {
+    const cJSON *names = ctk_json_get(ctk_data(p->arena, "shell"), "qemu");
+    const char *qemu = ctk_json_string_or(ctk_json_get(names, "by_os"), p->os.name,
+                                          ctk_json_string(names, "package"));
     const ctk_host_rules host = ctk_host_rules_load(p->arena);
     ctk_closure closure = {"host", ctk_plan_repositories(p, false), host.runtime, &host.skip};
     ctk_resolver resolver;
@@ -93,15 +90,14 @@ static bool plan_host_packages(ctk_planner *p, const ctk_shell_rules *rules, ctk
             ctk_host_build_want(p->arena, &host, &resolver, archive->name, archive->version,
                                 &closure.wanted);
     CTK_PUSH(p->arena, closure.wanted,
-             {rules->qemu, "runs the target's programs in the shell", CTK_SHELL_COMPONENT});
+             {qemu, "runs the target's programs in the shell", CTK_SHELL_COMPONENT});
     if (!ctk_resolve(p->arena, &resolver, closure.wanted, &resolution, err))
         return false;
     CTK_EACH (choice, resolution.choices) {
         const char *name = (*choice)->package->name;
         const ctk_archive *twin = ctk_archive_named(p->target.archives, name, CTK_ROOT_LAYOUT);
         const ctk_archive use = {.role = "host",
-                                 .layout = ctk_equal(name, rules->qemu) ? "shell-host-qemu"
-                                                                        : "shell-host",
+                                 .layout = ctk_equal(name, qemu) ? "shell-host-qemu" : "shell-host",
                                  .component = CTK_SHELL_COMPONENT};
         if (!(twin && ctk_ends_with(twin->path, "_all.deb")) &&
             !ctk_plan_add_package(p, &resolution, *choice, use, err))
@@ -123,12 +119,11 @@ static void record_repositories(ctk_planner *p)
 
 static bool plan_root(ctk_planner *p, ctk_error *err)
 {
-    const ctk_shell_rules rules = ctk_shell_rules_load(p->arena, p->os.name);
-    if (!plan_target_packages(p, &rules, err) || !add_rest_of_sysroot(p, err))
+    if (!plan_target_packages(p, err) || !add_rest_of_sysroot(p, err))
         return false;
-    add_runtimes_to_sysroot(p, &rules);
+    add_runtimes_to_sysroot(p);
     record_repositories(p);
-    return (ctk_equal(p->target.host, p->target.arch) || plan_host_packages(p, &rules, err)) &&
+    return (ctk_equal(p->target.host, p->target.arch) || plan_host_packages(p, err)) &&
            ctk_plan_rootfs(p, "shell-board", CTK_SHELL_COMPONENT, err);
 }
 

@@ -14,16 +14,12 @@ static bool plan_gcc(ctk_planner *p, ctk_error *err)
     ctk_closure closure = {"host", ctk_plan_repositories(p, false), .skip = &skip};
     ctk_plan_want(p, &closure.wanted, ctk_json_strings(p->arena, p->rules, key),
                   "the C and C++ compiler", NULL);
-    ctk_resolution resolution;
-    if (!ctk_plan_resolve(p, &closure, &resolution, err))
+    if (!ctk_plan_add_closure(p, &closure, "gcc", NULL, err))
         return false;
-    CTK_EACH (choice, resolution.choices) {
-        const bool is_libc =
-            ctk_equal((*choice)->package->name, ctk_json_string(p->rules, "host_libc"));
-        const ctk_archive use = {.role = "host", .layout = is_libc ? "gcc-libc" : "gcc"};
-        if (!ctk_plan_add_package(p, &resolution, *choice, use, err))
-            return false;
-    }
+    CTK_EACH (archive, p->target.archives)
+        if (ctk_equal(archive->layout, "gcc") &&
+            ctk_equal(archive->name, ctk_json_string(p->rules, "host_libc")))
+            archive->layout = "gcc-libc";
     return true;
 }
 
@@ -102,12 +98,14 @@ static bool suggest_ros(const ctk_planner *p, ctk_error *err)
                       ros.distribution);
 }
 
-static void mention_provided(const ctk_planner *p, ctk_strings provided)
+static void mention_provided(const ctk_planner *p, ctk_requirements provided)
 {
     ctk_strings lacking = {0};
-    CTK_EACH (name, provided) {
-        const ctk_component *component = ctk_component_of_package(p->catalog->components, *name);
-        if (component && !ctk_strings_have(p->target.components, component->name))
+    CTK_EACH (need, provided) {
+        const ctk_component *component =
+            ctk_component_of_package(p->catalog->components, need->text);
+        if (component && !need->component &&
+            !ctk_strings_have(p->target.components, component->name))
             ctk_strings_add_once(p->arena, &lacking, component->name);
     }
     if (lacking.count)

@@ -82,11 +82,11 @@ static void prefer_own_gcc(ctk_memtree *shell)
     }
 }
 
-static void link_host_builds(ctk_memtree *shell, ctk_made_paths rules)
+static void link_host_builds(ctk_memtree *shell)
 {
-    CTK_EACH (rule, rules) {
-        const char *path = ctk_path_join(shell->arena, CTK_SHELL_HOST, rule->path);
-        const char *source = ctk_path_join(shell->arena, CTK_SHELL_HOST, rule->source);
+    CTK_DATA_EACH (rule, ctk_data(shell->arena, "shell"), "symlinks") {
+        const char *path = ctk_path_join(shell->arena, CTK_SHELL_HOST, rule->string);
+        const char *source = ctk_path_join(shell->arena, CTK_SHELL_HOST, rule->valuestring);
         if (ctk_memtree_follow(shell, source) && !ctk_memtree_follow(shell, path))
             ctk_memtree_put_symlink(shell, path, source);
     }
@@ -141,23 +141,22 @@ static void add_empty_directories(ctk_memtree *tree, ctk_strings directories)
 
 bool ctk_memtree_add_shell(ctk_memtree *memtree, ctk_memtree *shell, ctk_error *err)
 {
-    const ctk_shell_rules rules = ctk_shell_rules_load(shell->arena, shell->target->os);
     const cJSON *values = values_of(memtree);
     const ctk_nodes symlinks = symlinks_of(shell);
     const bool is_pure = ctk_has_pure_root(shell->target);
-    ctk_shell_add_toolkit(shell, memtree, &rules);
+    ctk_shell_add_toolkit(shell, memtree);
     if ((!is_pure && !ctk_shell_adapt_overlaid_tools(shell, values, err)) ||
         !add_settings(shell, values, err))
         return false;
-    ctk_shell_add_symlinks(shell, rules.symlinks);
-    link_host_builds(shell, rules.symlinks);
+    ctk_shell_add_symlinks(shell, "symlinks");
+    link_host_builds(shell);
     prefer_own_gcc(shell);
     ctk_shell_add_ros(shell, memtree);
     if (is_pure)
         ctk_shell_add_apt_sources(shell);
-    ctk_strings stand_ins = {0}, directories = rules.directories;
+    ctk_strings stand_ins = {0}, directories = ctk_shell_list(shell->arena, "directories");
     ctk_installed installed = {0};
-    if (!ctk_shell_add_stand_ins(shell, &rules, &stand_ins, err) ||
+    if (!ctk_shell_add_stand_ins(shell, &stand_ins, err) ||
         !ctk_shell_packages(shell, memtree, &installed, err) ||
         !ctk_shell_add_dpkg_database(shell, &installed, err))
         return false;

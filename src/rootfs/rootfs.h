@@ -17,14 +17,12 @@ ctk_node *ctk_shell_file(const ctk_memtree *shell, const char *path);
 void ctk_shell_link(ctk_memtree *shell, const char *path, const char *destination);
 
 /* toolkit.c. Puts the CUDA of TREE where a board has it. */
-void ctk_shell_add_toolkit(ctk_memtree *shell, const ctk_memtree *tree,
-                           const ctk_shell_rules *rules);
+void ctk_shell_add_toolkit(ctk_memtree *shell, const ctk_memtree *tree);
 /* overlaid.c */
 bool ctk_shell_adapt_overlaid_tools(ctk_memtree *shell, const cJSON *values, ctk_error *err);
 /* stand_ins.c. The second gives the paths that maintainer scripts will make for themselves. */
-void ctk_shell_add_symlinks(ctk_memtree *shell, ctk_made_paths rules);
-bool ctk_shell_add_stand_ins(ctk_memtree *shell, const ctk_shell_rules *rules, ctk_strings *paths,
-                             ctk_error *err);
+void ctk_shell_add_symlinks(ctk_memtree *shell, const char *key);
+bool ctk_shell_add_stand_ins(ctk_memtree *shell, ctk_strings *paths, ctk_error *err);
 /* apt.c */
 void ctk_shell_add_apt_sources(ctk_memtree *shell);
 /* ros.c */

@@ -3,41 +3,43 @@
 
 #include "ctk/base/path.h"
 
-static void add_symlink(ctk_memtree *shell, const ctk_made_path *rule)
+/* A rule is PATH: SOURCE, relative to the root. A pattern means its last match. */
+static void add_symlink(ctk_memtree *shell, const cJSON *rule)
 {
-    if (ctk_memtree_follow(shell, ctk_shell_path(shell, rule->path)))
+    if (ctk_memtree_follow(shell, ctk_shell_path(shell, rule->string)))
         return;
-    if (!strchr(rule->source, '*')) {
-        ctk_shell_link(shell, rule->path, rule->source);
+    if (!strchr(rule->valuestring, '*')) {
+        ctk_shell_link(shell, rule->string, rule->valuestring);
         return;
     }
-    const char *pattern = ctk_shell_path(shell, rule->source);
+    const char *pattern = ctk_shell_path(shell, rule->valuestring);
     ctk_nodes nodes = ctk_memtree_list(shell, ctk_path_parent(shell->arena, pattern));
     const char *last = NULL;
     CTK_EACH (node, nodes)
         last = ctk_glob(pattern, (*node)->path) ? (*node)->path : last;
     if (last)
-        ctk_memtree_put_symlink(shell, ctk_shell_path(shell, rule->path), last);
+        ctk_memtree_put_symlink(shell, ctk_shell_path(shell, rule->string), last);
 }
 
-static bool add_concatenation(ctk_memtree *shell, const ctk_made_path *rule, ctk_error *err)
+/* A rule is PATH: the directory of its parts. */
+static bool add_concatenation(ctk_memtree *shell, const cJSON *rule, ctk_error *err)
 {
     ctk_buffer whole = {.arena = shell->arena};
-    ctk_nodes nodes = ctk_memtree_list(shell, ctk_shell_path(shell, rule->source));
+    ctk_nodes nodes = ctk_memtree_list(shell, ctk_shell_path(shell, rule->valuestring));
     CTK_EACH (node, nodes) {
         ctk_bytes text = {"", 0};
         if ((*node)->member && !ctk_store_member_content(shell->arena, (*node)->member, &text, err))
             return false;
         ctk_buffer_format(&whole, "%s%s", text.data, ctk_ends_with(text.data, "\n") ? "" : "\n");
     }
-    if (whole.size && !ctk_shell_file(shell, rule->path))
-        ctk_memtree_put_text(shell, ctk_shell_path(shell, rule->path), ctk_buffer_bytes(&whole));
+    if (whole.size && !ctk_shell_file(shell, rule->string))
+        ctk_memtree_put_text(shell, ctk_shell_path(shell, rule->string), ctk_buffer_bytes(&whole));
     return true;
 }
 
-void ctk_shell_add_symlinks(ctk_memtree *shell, ctk_made_paths rules)
+void ctk_shell_add_symlinks(ctk_memtree *shell, const char *key)
 {
-    CTK_EACH (rule, rules)
+    CTK_DATA_EACH (rule, ctk_data(shell->arena, "shell"), key)
         add_symlink(shell, rule);
 }
 
@@ -56,8 +58,7 @@ static void complete_library_directories(ctk_memtree *shell)
                          ctk_bytes_of(ctk_format(arena, "/%s\n", ctk_join(arena, all, "\n/"))));
 }
 
-bool ctk_shell_add_stand_ins(ctk_memtree *shell, const ctk_shell_rules *rules, ctk_strings *paths,
-                             ctk_error *err)
+bool ctk_shell_add_stand_ins(ctk_memtree *shell, ctk_strings *paths, ctk_error *err)
 {
     ctk_arena *arena = shell->arena;
     /* These repair vendors' packages, so what they make is to stay. */
@@ -69,10 +70,10 @@ bool ctk_shell_add_stand_ins(ctk_memtree *shell, const ctk_shell_rules *rules, c
         ctk_map_put(arena, &before, (*node)->path, *node);
     if (!ctk_memtree_configure(shell, &ctk_shell_root, &shell->library_directories, err))
         return false;
-    CTK_EACH (rule, rules->concatenations)
+    CTK_DATA_EACH (rule, ctk_data(arena, "shell"), "concatenations")
         if (!add_concatenation(shell, rule, err))
             return false;
-    ctk_shell_add_symlinks(shell, rules->stand_ins);
+    ctk_shell_add_symlinks(shell, "stand_ins");
     CTK_EACH (node, shell->nodes)
         if (!ctk_map_get(&before, (*node)->path) &&
             (!(*node)->owner || ctk_equal((*node)->owner->layout, CTK_ROOT_LAYOUT)))

@@ -18,13 +18,13 @@ static bool is_of_toolkit(const ctk_memtree *tree, const ctk_node *node)
            (node->owner && ctk_path_is_inside(node->path, "bin"));
 }
 
-static const char *system_path(const ctk_memtree *shell, const ctk_shell_rules *rules,
-                               const ctk_node *node)
+static const char *system_path(const ctk_memtree *shell, const ctk_node *node)
 {
     ctk_arena *arena = shell->arena;
     const ctk_target *target = shell->target;
     if (!node->owner || !node->owner->component ||
-        !ctk_strings_have(rules->system_components, node->owner->component))
+        !ctk_strings_have(ctk_shell_list(shell->arena, "system_components"),
+                          node->owner->component))
         return NULL;
     const char *include = ctk_format(arena, "%s/include/", target->target_dir);
     const char *lib = ctk_format(arena, "%s/lib/", target->target_dir);
@@ -88,8 +88,7 @@ static void add_driver(ctk_memtree *shell, const ctk_memtree *tree)
     }
 }
 
-void ctk_shell_add_toolkit(ctk_memtree *shell, const ctk_memtree *tree,
-                           const ctk_shell_rules *rules)
+void ctk_shell_add_toolkit(ctk_memtree *shell, const ctk_memtree *tree)
 {
     ctk_arena *arena = shell->arena;
     const char *cuda = tree->target->cuda;
@@ -99,7 +98,7 @@ void ctk_shell_add_toolkit(ctk_memtree *shell, const ctk_memtree *tree,
         bool is_for_cross_mode = !(*node)->owner && ctk_ends_with((*node)->path, ".cmake");
         if (!is_of_toolkit(tree, *node) || is_for_cross_mode)
             continue;
-        const char *elsewhere = system_path(shell, rules, *node);
+        const char *elsewhere = system_path(shell, *node);
         add_node(shell, **node, elsewhere ? elsewhere : ctk_path_join(arena, home, (*node)->path));
         add_pkg_config_file(shell, *node);
     }

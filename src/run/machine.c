@@ -59,11 +59,10 @@ static void read_soc(ctk_arena *arena, const char *output, ctk_machine *machine)
 {
     const char *compatible = fact(arena, output, "compatible");
     ctk_strings names = ctk_split(arena, compatible ? compatible : "", " ,");
-    const ctk_boards boards = ctk_boards_load(arena);
-    CTK_EACH (board, boards)
-        if (board->soc && ctk_strings_have(names, board->soc)) {
-            machine->soc = board->soc;
-            machine->gpus = board->gpus;
+    CTK_DATA_EACH (board, ctk_data(arena, "gpus"), "boards")
+        if (ctk_strings_have(names, ctk_json_string(board, "soc"))) {
+            machine->soc = ctk_json_string(board, "soc");
+            machine->gpus = ctk_json_strings(arena, board, "gpus");
         }
 }
 

@@ -105,7 +105,6 @@ bool ctk_shell_enter(ctk_arena *arena, const ctk_tree *tree, const ctk_shell_opt
         .arena = arena,
         .tree = tree,
         .options = options,
-        .rules = ctk_shell_rules_load(arena, tree->target->os),
         .cross = !ctk_equal(tree->target->host, tree->target->arch),
         .locked_root = ctk_tree_path(arena, tree, CTK_SHELL_ROOT),
         .uid = getuid(),

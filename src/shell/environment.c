@@ -63,12 +63,13 @@ bool ctk_entry_read_host(ctk_entry *entry, ctk_error *err)
                                        /* A board has answered tzdata and the like already. */
                                        "DEBIAN_FRONTEND=noninteractive",
                                        entry->home_is_shared ? "PYTHONUSERBASE=/usr/local" : NULL));
-    CTK_EACH (file, entry->rules.host_files)
+    const ctk_strings files = ctk_shell_list(entry->arena, "host_files");
+    CTK_EACH (file, files)
         ctk_entry_lend(entry,
                        **file == '~' ? ctk_format(arena, "%s%s", entry->home, *file + 1) : *file);
     for (char **variable = environ; *variable; variable++)
         if (strchr(*variable, '=') &&
-            ctk_strings_match(entry->rules.environment,
+            ctk_strings_match(ctk_shell_list(entry->arena, "environment"),
                               ctk_copy_n(arena, *variable, strcspn(*variable, "="))))
             pass_on(entry, *variable);
     ctk_entry_add_pip_settings(entry);

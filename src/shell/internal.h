@@ -45,7 +45,6 @@ typedef struct {
     ctk_arena *arena;
     const ctk_tree *tree;
     const ctk_shell_options *options;
-    ctk_shell_rules rules;
     bool cross;
     ctk_qemu qemu;
     const char *locked_root; /* TREE/shell */

@@ -64,7 +64,8 @@ static bool is_of_project(const ctk_entry *entry, const char *directory)
     /* A stray Makefile does not make /tmp a project. */
     if (stat(directory, &status) != 0 || status.st_mode & S_ISVTX)
         return false;
-    CTK_EACH (name, entry->rules.project_files)
+    const ctk_strings names = ctk_shell_list(entry->arena, "project_files");
+    CTK_EACH (name, names)
         if (access(ctk_path_join(entry->arena, directory, *name), F_OK) == 0)
             return !ctk_entry_would_hide(entry, directory);
     return false;

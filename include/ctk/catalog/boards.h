@@ -1,15 +1,8 @@
-/* The boards of profiles/gpus.json, and the JetPack releases among profiles/boards/. */
+/* The JetPack releases among profiles/boards/. */
 #ifndef CTK_CATALOG_BOARDS_H
 #define CTK_CATALOG_BOARDS_H
 
-#include "ctk/base/text.h"
-
-typedef struct {
-    ctk_strings names;
-    ctk_strings gpus; /* newest first */
-    const char *soc;  /* "tegra234"; NULL for a board that is no Jetson */
-} ctk_board;
-typedef CTK_VECTOR(ctk_board) ctk_boards;
+#include "ctk/catalog/data.h"
 
 typedef struct {
     const char *profile;
@@ -20,7 +13,6 @@ typedef struct {
 } ctk_jetpack;
 typedef CTK_VECTOR(ctk_jetpack) ctk_jetpacks;
 
-ctk_boards ctk_boards_load(ctk_arena *arena);
 ctk_jetpacks ctk_jetpacks_load(ctk_arena *arena);
 /* NULL if no built-in profile is for that release. */
 const ctk_jetpack *ctk_jetpack_of_l4t(ctk_jetpacks jetpacks, const char *l4t);

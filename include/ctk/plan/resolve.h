@@ -38,9 +38,8 @@ typedef struct {
 typedef struct {
     CTK_VECTOR(const ctk_choice *) choices;
     ctk_map by_name;
-    ctk_map offered;      /* not NULL for a name that a chosen package provides */
-    ctk_strings provided; /* the dependencies that counted as provided */
-    ctk_requirements provided_for_components; /* the same, for components' packages */
+    ctk_map offered;           /* not NULL for a name that a chosen package provides */
+    ctk_requirements provided; /* the dependencies that counted so, with their users' component */
 } ctk_resolution;
 
 /* Is version A better than B? Best is the newest that is not after RELEASE, which may be NULL. */
