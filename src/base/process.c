@@ -87,8 +87,7 @@ static bool spawn(const ctk_process *process, int output, int errors, pid_t *pid
     return started;
 }
 
-/* Returns false, with errno set, if the status is lost. */
-static bool await(pid_t pid, unsigned time_limit, bool heed_interrupt, ctk_outcome *outcome)
+bool ctk_process_wait(pid_t pid, unsigned time_limit, bool heed_interrupt, ctk_outcome *outcome)
 {
     uint64_t start = ctk_now_ms();
     uint64_t stopped_at = 0;
@@ -135,7 +134,7 @@ bool ctk_process_run(ctk_arena *arena, const ctk_process *process, ctk_outcome *
     if (!spawn(process, output, errors, &pid, err))
         return false;
     *outcome = (ctk_outcome){0};
-    if (!await(pid, process->time_limit, heed_interrupt, outcome))
+    if (!ctk_process_wait(pid, process->time_limit, heed_interrupt, outcome))
         return ctk_fail_errno(err, "cannot get the exit status of %s", process->argv.items[0]);
     outcome->output = captured(arena, output);
     outcome->errors = captured(arena, errors);

@@ -6,7 +6,6 @@
 #include "ctk/deps/deps.h"
 #include "ctk/deps/ros_workspace.h"
 #include "ctk/run/board.h"
-#include "ctk/run/probe.h"
 
 static void set_member(cJSON *document, const cJSON *member)
 {
@@ -16,15 +15,11 @@ static void set_member(cJSON *document, const cJSON *member)
 
 static bool start_from_board(const ctk_invocation *call, cJSON **document, ctk_error *err)
 {
-    ctk_board *board;
     ctk_match match;
     if (!ctk_cli_excludes(call, "ssh", "profile", err) ||
         !ctk_cli_excludes(call, "ssh", "target", err) ||
-        !ctk_board_connect(call->arena, ctk_cli_value(call, "ssh"), &board, err) ||
-        !ctk_probe_match(call->arena, &board->machine, "board", &match, err))
+        !ctk_probe(call->arena, ctk_cli_value(call, "ssh"), "board", &match, err))
         return false;
-    CTK_EACH (warning, match.warnings)
-        ctk_warn("%s", *warning);
     cJSON_DeleteItemFromObjectCaseSensitive(match.document, "name");
     *document = match.document;
     return true;

@@ -3,7 +3,6 @@
 #include "ctk/base/path.h"
 #include "ctk/base/quote.h"
 #include "ctk/run/board.h"
-#include "ctk/run/probe.h"
 #include "ctk/tree/output.h"
 
 static const ctk_option options[] = {
@@ -19,10 +18,10 @@ static const char *profile_name(ctk_arena *arena, const char *file)
     return *name ? name : "board";
 }
 
-static void report(const ctk_invocation *call, const ctk_machine *machine, const ctk_match *match,
-                   const char *file)
+static void report(const ctk_invocation *call, const ctk_match *match, const char *file)
 {
     ctk_arena *arena = call->arena;
+    const ctk_machine *machine = &match->machine;
     ctk_cli_field(call, "model", machine->model);
     ctk_cli_field(call, "arch", machine->arch);
     ctk_cli_field(call, "OS", machine->os);
@@ -49,18 +48,14 @@ static bool run(ctk_invocation *call, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
     const char *file = ctk_cli_value(call, "output");
-    ctk_board *board;
     ctk_match match;
     if (!ctk_check_output(file, NULL, (ctk_strings){0}, err) ||
-        !ctk_board_connect(arena, call->operands.items[0], &board, err) ||
-        !ctk_probe_match(arena, &board->machine, profile_name(arena, file), &match, err))
+        !ctk_probe(arena, call->operands.items[0], profile_name(arena, file), &match, err))
         return false;
-    CTK_EACH (warning, match.warnings)
-        ctk_warn("%s", *warning);
     const ctk_bytes text = ctk_bytes_of(ctk_json_text(arena, match.document));
     if (file && !ctk_output_file_write(file, text, err))
         return false;
-    report(call, &board->machine, &match, file);
+    report(call, &match, file);
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "cli.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/run/run.h"
-#include "ctk/run/workspace.h"
 
 #include <signal.h>
 

@@ -6,6 +6,7 @@ libctk_a_SOURCES += \
 	src/run/gdb.c \
 	src/run/gdb.h \
 	src/run/gdb_shell.c \
+	src/run/internal.h \
 	src/run/interpreter.c \
 	src/run/job.c \
 	src/run/layer.c \
@@ -15,7 +16,6 @@ libctk_a_SOURCES += \
 	src/run/probe.c \
 	src/run/remote.c \
 	src/run/results.c \
-	src/run/results.h \
 	src/run/run.c \
 	src/run/scratch.c \
 	src/run/ssh.c \

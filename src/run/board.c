@@ -1,11 +1,6 @@
-#include "ctk/run/board.h"
-
 #include "ctk/base/embedded.h"
-#include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/log.h"
-#include "ctk/base/process.h"
-#include "ctk/base/quote.h"
+#include "internal.h"
 
 #include <stdlib.h>
 
@@ -41,128 +36,109 @@ int64_t ctk_board_parse_time(const char *text)
     return ctk_nanoseconds(time);
 }
 
+const char *ctk_board_fact(const ctk_remote *board, const char *key)
+{
+    return ctk_marked_line(board->arena, board->answer,
+                           ctk_format(board->arena, "ctk-board %s", key));
+}
+
 static void clean_up(void *object)
 {
-    ctk_board *board = object;
-    const char *output;
+    ctk_remote *board = object;
     ctk_error err;
     if (!board->directory)
         return;
-    if (!ctk_ssh_ask(board->ssh, "clean_up && echo 'ctk-board clean yes'", CTK_ANSWER_SECONDS,
-                     &output, &err))
+    if (!ctk_ssh_ask(board, "clean_up && echo 'ctk-board clean yes'", &err))
         ctk_note("%s stops the program and removes %s once it sees that the connection has ended",
                  board->destination, board->directory);
-    else if (!ctk_marked_line(board->arena, output, "ctk-board clean"))
+    else if (!ctk_board_fact(board, "clean"))
         ctk_warn("could not remove %s on %s", board->directory, board->destination);
 }
 
-bool ctk_board_connect(ctk_arena *arena, const char *destination, ctk_board **connected,
-                       ctk_error *err)
+bool ctk_board_connect(ctk_arena *arena, const ctk_run_request *request, ctk_remote **connected,
+                       ctk_machine *machine, ctk_error *err)
 {
-    ctk_board *board = *connected = CTK_NEW(arena, ctk_board);
-    *board = (ctk_board){.arena = arena, .destination = destination};
-    const char *output;
-    if (!ctk_run_scratch(arena, &board->scratch, err) ||
-        !ctk_ssh_open(arena, destination, board->scratch, &board->ssh, err) ||
-        !ctk_ssh_ask(board->ssh, ctk_machine_script(), 0, &output, err))
+    ctk_remote *board = *connected = CTK_NEW(arena, ctk_remote);
+    *board = (ctk_remote){arena, *request, request->destination, .work = "work"};
+    if (!ctk_run_scratch(arena, &board->scratch, err) || !ctk_ssh_open(board, err) ||
+        !ctk_ssh_ask(board, ctk_embedded("src/run/board/facts.sh")->data, err))
         return false;
-    board->machine = ctk_machine_parse(arena, output);
+    *machine = ctk_machine_parse(arena, board->answer);
     ctk_arena_defer(arena, clean_up, board);
     return true;
 }
 
-bool ctk_board_make_directory(ctk_board *board, ctk_error *err)
-{
-    const char *output;
-    if (!ctk_ssh_ask(board->ssh, ctk_embedded("src/run/board/keeper.sh")->data, CTK_ANSWER_SECONDS,
-                     &output, err))
-        return false;
-    board->directory = ctk_marked_line(board->arena, output, "ctk-board directory");
-    board->cache = ctk_marked_line(board->arena, output, "ctk-board cache");
-    board->incoming = ctk_marked_line(board->arena, output, "ctk-board incoming");
-    board->home = ctk_marked_line(board->arena, output, "ctk-board home");
-    const char *clock = ctk_marked_line(board->arena, output, "ctk-board clock");
-    board->clock = ctk_board_parse_time(clock ? clock : "");
-    const char *refusal = ctk_marked_line(board->arena, output, "ctk-board refusal");
-    if (board->directory && board->cache && board->incoming && board->home)
-        return true;
-    ctk_fail(err, CTK_FAILED, "cannot copy the programs to %s: %s", board->destination,
-             refusal ? refusal : "mktemp failed");
-    return ctk_remedy(err, "the board needs free space in its $TMPDIR or /tmp");
-}
-
-static bool fail_lost(const ctk_board *board, const ctk_outcome *outcome, ctk_error *err)
+static bool fail_lost(const ctk_remote *board, const ctk_outcome *outcome, ctk_error *err)
 {
     const char *said = ctk_trim(board->arena, outcome->errors.data);
     return ctk_fail(err, CTK_UNREACHABLE, "lost the connection to %s%s%s", board->destination,
                     *said ? ": " : "", said);
 }
 
-bool ctk_board_pipe(ctk_arena *arena, const ctk_board *board, const char *command,
-                    const char *input, const char *output, ctk_outcome *outcome, ctk_error *err)
+bool ctk_board_pipe(const ctk_remote *board, const char *command, const char *input,
+                    const char *output, ctk_outcome *outcome, ctk_error *err)
 {
+    ctk_arena *arena = board->arena;
     ctk_process process = {.input = input};
     if (output)
         process.argv = CTK_ARGV(arena, "/bin/sh", "-c", "exec \"$@\" >\"$0\"", output);
-    ctk_strings_append(arena, &process.argv, ctk_ssh_command(arena, board->ssh, command));
+    ctk_strings_append(arena, &process.argv, ctk_ssh_command(board, command));
     return ctk_interrupt_check(err) && ctk_process_run(arena, &process, outcome, err) &&
            ctk_interrupt_check(err) &&
            (outcome->status != SSH_FAILURE || fail_lost(board, outcome, err));
 }
 
-bool ctk_board_script(ctk_arena *arena, const ctk_board *board, const char *script,
-                      const char *output, ctk_outcome *outcome, ctk_error *err)
+bool ctk_board_list(const ctk_remote *board, const char *script, ctk_strings *records,
+                    ctk_error *err)
 {
-    CTK_SCOPED_ARENA(own);
-    const char *file = ctk_path_join(&own, board->scratch, "script");
-    const char *text =
-        ctk_format(&own, "cd %s || exit\n%s", ctk_quote_shell(&own, board->directory), script);
-    return ctk_write_file(file, ctk_bytes_of(text), 0600, err) &&
-           ctk_board_pipe(arena, board, "sh", file, output, outcome, err);
-}
-
-bool ctk_board_status(ctk_board *board, size_t job, const char **status, ctk_error *err)
-{
-    const char *output;
-    const char *question = ctk_format(board->arena, "report_status %zu", job);
-    if (!ctk_ssh_ask(board->ssh, question, CTK_ANSWER_SECONDS, &output, err))
+    ctk_arena *arena = board->arena;
+    const char *file = ctk_path_join(arena, board->scratch, "script");
+    const char *text = ctk_format(arena, "cd %s || exit\nprintf '" CTK_ANSWER_MARK "\\0'\n%s",
+                                  ctk_quote_shell(arena, board->directory), script);
+    ctk_outcome outcome;
+    if (!ctk_write_file(file, ctk_bytes_of(text), 0600, err) ||
+        !ctk_board_pipe(board, "sh", file, NULL, &outcome, err))
         return false;
-    *status = ctk_marked_line(board->arena, output, "ctk-board status");
-    *status = *status && **status ? *status : NULL;
+    const ctk_bytes output = outcome.output;
+    const char *at = memmem(output.data, output.size, CTK_ANSWER_MARK, sizeof CTK_ANSWER_MARK);
+    if (outcome.status != 0 || !at)
+        return ctk_fail(err, CTK_FAILED, "cannot list the program's files on %s: %s",
+                        board->destination, ctk_trim(arena, outcome.errors.data));
+    for (at += sizeof CTK_ANSWER_MARK; at < output.data + output.size; at += strlen(at) + 1)
+        CTK_PUSH(arena, *records, at);
     return true;
 }
 
-/* Is a status the program's own, or that of an ssh that never saw the program end? */
-static bool confirm_status(ctk_board *board, size_t job, const ctk_outcome *outcome, ctk_error *err)
+bool ctk_board_report(ctk_remote *board, size_t job, ctk_error *err)
 {
-    const char *status;
-    return ctk_board_status(board, job, &status, err) &&
-           (ctk_equal(status, ctk_format(board->arena, "%d", outcome->status)) ||
-            fail_lost(board, outcome, err));
+    return ctk_ssh_ask(board, ctk_format(board->arena, "report %zu", job), err);
 }
 
-ctk_strings ctk_board_command(ctk_arena *arena, const ctk_board *board, size_t job)
+ctk_strings ctk_board_command(const ctk_remote *board, size_t job)
 {
-    const char *launcher =
-        ctk_quote_shell(arena, ctk_path_join(arena, board->directory, "jobs/launch"));
-    return ctk_ssh_command(arena, board->ssh, ctk_format(arena, "sh %s %zu", launcher, job));
+    const char *directory = ctk_quote_shell(board->arena, board->directory);
+    return ctk_ssh_command(board,
+                           ctk_format(board->arena, "sh %s/jobs/launch %zu", directory, job));
 }
 
-bool ctk_board_run(ctk_board *board, size_t job, ctk_process how, ctk_outcome *outcome,
+bool ctk_board_run(ctk_remote *board, size_t job, ctk_process how, ctk_outcome *outcome,
                    ctk_error *err)
 {
     ctk_arena *arena = board->arena;
     const ctk_process process = {
-        .argv = ctk_board_command(arena, board, job),
+        .argv = ctk_board_command(board, job),
         .passthrough = how.passthrough,
         .time_limit = how.time_limit,
     };
     if (!ctk_interrupt_check(err) || !ctk_process_run(arena, &process, outcome, err) ||
         !ctk_interrupt_check(err))
         return false;
-    const char *output;
     if (outcome->timed_out)
-        return ctk_ssh_ask(board->ssh, ctk_format(arena, "stop_job %zu", job), CTK_ANSWER_SECONDS,
-                           &output, err);
-    return outcome->status == 0 || confirm_status(board, job, outcome, err);
+        return ctk_ssh_ask(board, ctk_format(arena, "stop_job %zu", job), err);
+    if (outcome->status == 0)
+        return true;
+    /* Is the status the program's own, or that of an ssh that never saw the program end? */
+    return ctk_board_report(board, job, err) &&
+           (ctk_equal(ctk_board_fact(board, "status"), ctk_format(arena, "%d", outcome->status)) ||
+            fail_lost(board, outcome, err));
 }

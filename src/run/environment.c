@@ -1,10 +1,9 @@
 /* A test's own variables. ctest mixes them with the user's, so the tree's board-ctest.cmake marks
  * each with a second variable as ctest reads the test's properties. */
-#include "ctk/run/workspace.h"
+#include "internal.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define MARKER "CTK_SYSROOT_TEST_SETS_"
 
@@ -13,7 +12,8 @@ bool ctk_is_board_test(void)
     return getenv("CTK_SYSROOT_BOARD_TEST") != NULL;
 }
 
-bool ctk_check_started_by_board_test(ctk_error *err)
+/* Fails if another ctest started us, since that test's variables cannot be known. */
+static bool check_parent(ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     const char *parent = ctk_read_link(&arena, ctk_format(&arena, "/proc/%d/exe", (int)getppid()));
@@ -25,12 +25,13 @@ bool ctk_check_started_by_board_test(ctk_error *err)
 }
 
 /* Of this machine's search path, only the shared directories mean anything on the board. */
-static const char *shared_part(ctk_arena *arena, const ctk_workspace *workspace, const char *path)
+static const char *shared_part(const ctk_remote *board, const char *path)
 {
+    ctk_arena *arena = board->arena;
     const ctk_strings directories = ctk_split(arena, path, ":");
     ctk_strings kept = {0};
     CTK_EACH (directory, directories)
-        if (**directory != '/' || (workspace && ctk_workspace_root(workspace, *directory)))
+        if (**directory != '/' || ctk_is_shared(board, *directory))
             CTK_PUSH(arena, kept, *directory);
     return ctk_join(arena, kept, ":");
 }
@@ -40,9 +41,12 @@ bool ctk_is_search_path(const char *name)
     return ctk_equal(name, "PATH") || ctk_equal(name, "LD_LIBRARY_PATH");
 }
 
-bool ctk_test_environment(ctk_arena *arena, const ctk_workspace *workspace, ctk_strings *settings,
-                          ctk_error *err)
+bool ctk_add_test_environment(ctk_remote *board, ctk_error *err)
 {
+    ctk_arena *arena = board->arena;
+    ctk_strings settings = {0};
+    if (board->roots.count && !board->request.environment.count && !check_parent(err))
+        return false;
     for (char **marker = environ; *marker; marker++) {
         const char *name = ctk_after(*marker, MARKER);
         if (!name)
@@ -54,8 +58,10 @@ bool ctk_test_environment(ctk_arena *arena, const ctk_workspace *workspace, ctk_
         }
         const char *value = getenv(name);
         if (value && ctk_is_search_path(name))
-            value = shared_part(arena, workspace, value);
-        CTK_PUSH(arena, *settings, value ? ctk_format(arena, "%s=%s", name, value) : name);
+            value = shared_part(board, value);
+        CTK_PUSH(arena, settings, value ? ctk_format(arena, "%s=%s", name, value) : name);
     }
+    ctk_strings_append(arena, &settings, board->request.environment);
+    board->request.environment = settings;
     return true;
 }

@@ -1,22 +1,15 @@
 /* gdb reaches QEMU through a private socket, and a board through ssh, so no port is ever open. */
 #include "gdb.h"
-
 #include "ctk/base/embedded.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/log.h"
 #include "ctk/base/output_file.h"
-#include "ctk/base/path.h"
-#include "ctk/base/process.h"
-#include "ctk/base/quote.h"
 #include "ctk/base/wait.h"
-#include "ctk/elf/binary.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define SCRIPT_HEADER "# Written by `ctk-sysroot run`, which replaces it.\n"
 
@@ -62,17 +55,6 @@ static bool may_replace_script(ctk_arena *arena, const char *path, ctk_error *er
 
 bool ctk_gdb_check(const ctk_tree *tree, const ctk_run_request *request, ctk_error *err)
 {
-    const char *program = request->argv.items[0];
-    if (!ctk_is_target_binary(tree, program, NULL)) {
-        ctk_fail(err, CTK_USAGE, "'%s' is not a program for %s, so gdb cannot debug it", program,
-                 tree->target->arch);
-        return ctk_remedy(err, "name the program itself, not a script that starts it");
-    }
-    return ctk_gdb_check_debugger(tree, request, err);
-}
-
-bool ctk_gdb_check_debugger(const ctk_tree *tree, const ctk_run_request *request, ctk_error *err)
-{
     CTK_SCOPED_ARENA(arena);
     const char *program = request->argv.items[0];
     if (!request->gdb_script)
@@ -86,14 +68,24 @@ bool ctk_gdb_check_debugger(const ctk_tree *tree, const ctk_run_request *request
            may_replace_script(&arena, request->gdb_script, err);
 }
 
-bool ctk_gdb_start_session(session *s, ctk_error *err)
+static const char *sysroot_of(const ctk_gdb *s)
+{
+    const char *prefix = getenv("QEMU_LD_PREFIX");
+    if (s->tree->target->os)
+        return ctk_tree_path(s->arena, s->tree, CTK_SYSROOT);
+    return prefix ? prefix : ctk_format(s->arena, "/usr/%s", s->tree->target->triplet);
+}
+
+bool ctk_gdb_open(ctk_gdb *s, ctk_error *err)
 {
     const char *prefix = ctk_temporary_prefix(s->arena);
     const char *tmpdir = getenv("TMPDIR");
     /* gdb's commands take a socket's name and a search path with no quoting. */
     const bool usable = strlen(prefix) <= LONGEST_SCRATCH_PREFIX && ctk_is_word(prefix, "/._-");
     s->script = (ctk_buffer){.arena = s->arena};
-    ctk_buffer_text(&s->script, SCRIPT_HEADER);
+    ctk_buffer_text(&s->script, SCRIPT_HEADER "set breakpoint pending on\n");
+    if (s->tree->target->os && (s->request->destination || !ctk_runs_natively(s->tree)))
+        ctk_buffer_format(&s->script, "set debug-file-directory %s/usr/lib/debug\n", sysroot_of(s));
     tmpdir = tmpdir ? ctk_copy(s->arena, tmpdir) : NULL;
     if (!usable)
         setenv("TMPDIR", "/tmp", true);
@@ -103,83 +95,32 @@ bool ctk_gdb_start_session(session *s, ctk_error *err)
     return made;
 }
 
-static const char *sysroot_of(const session *s)
-{
-    const char *prefix = getenv("QEMU_LD_PREFIX");
-    if (s->tree->target->os)
-        return ctk_tree_path(s->arena, s->tree, CTK_SYSROOT);
-    return prefix ? prefix : ctk_format(s->arena, "/usr/%s", s->tree->target->triplet);
-}
-
-void ctk_gdb_add_symbols(session *s, const char *program, const char *sysroot,
-                         ctk_strings directories)
-{
-    ctk_buffer_format(&s->script, "set sysroot %s\nset solib-search-path %s\n", sysroot,
-                      ctk_join(s->arena, directories, ":"));
-    if (s->tree->target->os && !s->has_debug_files)
-        ctk_buffer_format(&s->script, "set debug-file-directory %s/usr/lib/debug\n", sysroot_of(s));
-    ctk_buffer_format(&s->script, "file %s\nset breakpoint pending on\n",
-                      ctk_quote_json(s->arena, program));
-}
-
-/* At that function all the libraries are loaded, and none of the program's own code has run. */
-void ctk_gdb_add_start(session *s, const char *target)
-{
-    ctk_binary binary = {0};
-    ctk_error unreadable;
-    ctk_binary_read(s->arena, s->request->argv.items[0], 0, &binary, &unreadable);
-    if (target)
-        ctk_buffer_format(&s->script, "target remote %s\n", target);
-    if (s->request->gdb_script)
-        return;
-    if (binary.interpreter)
-        ctk_buffer_format(&s->script, "tbreak __libc_start_main\n%s\n",
-                          target ? "continue" : "run");
-    else if (!target)
-        ctk_buffer_text(&s->script, "starti\n");
-    ctk_buffer_text(
-        &s->script,
-        "echo The program is stopped before main. Set breakpoints, then `continue`.\\n\n");
-}
-
 static void ignore_signal(int number)
 {
     (void)number;
 }
 
-static const char *script_file(const session *s)
+/* Runs gdb, with the script as FILE, up to where the libraries are loaded and none of the
+ * program's own code has run. Ctrl-C is gdb's; a handler, unlike SIG_IGN, is not inherited. */
+static bool run_gdb(ctk_gdb *s, ctk_process gdb, const char *file, bool is_remote, ctk_error *err)
 {
-    return ctk_path_join(s->arena, s->scratch, "commands.gdb");
-}
-
-/* Ctrl-C is gdb's. A handler, unlike SIG_IGN, is not inherited. */
-static bool run_gdb(const session *s, ctk_process gdb, ctk_outcome *outcome, ctk_error *err)
-{
+    if (ctk_binary_at(s->arena, s->request->argv.items[0]).interpreter)
+        ctk_buffer_format(&s->script, "tbreak __libc_start_main\n%s\n",
+                          is_remote ? "continue" : "run");
+    else if (!is_remote)
+        ctk_buffer_text(&s->script, "starti\n");
+    ctk_buffer_text(
+        &s->script,
+        "echo The program is stopped before main. Set breakpoints, then `continue`.\\n\n");
     struct sigaction before;
     gdb.passthrough = true;
     gdb.time_limit = s->request->time_limit;
-    if (!ctk_write_file(script_file(s), ctk_buffer_bytes(&s->script), 0600, err))
+    if (!ctk_write_file(file, ctk_buffer_bytes(&s->script), 0600, err))
         return false;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = ignore_signal}, &before);
-    const bool ran = ctk_process_run(s->arena, &gdb, outcome, err);
+    const bool ran = ctk_process_run(s->arena, &gdb, s->outcome, err);
     sigaction(SIGINT, &before, NULL);
     return ran && ctk_interrupt_check(err);
-}
-
-static bool run_remote_gdb(const session *s, ctk_outcome *outcome, ctk_error *err)
-{
-    const ctk_process gdb = {
-        .argv = CTK_ARGV(s->arena, find_gdb(s->arena, s->tree), "-q", "-x", script_file(s))};
-    return run_gdb(s, gdb, outcome, err);
-}
-
-static bool offer_script(const session *s, ctk_error *err)
-{
-    if (!ctk_output_file_write(s->request->gdb_script, ctk_buffer_bytes(&s->script), err))
-        return false;
-    ctk_print("Waiting for gdb: source %s\n", ctk_absolute_path(s->arena, s->request->gdb_script));
-    fflush(stdout);
-    return true;
 }
 
 static void stop_qemu(void *object)
@@ -189,13 +130,13 @@ static void stop_qemu(void *object)
         waitpid(*pid, NULL, 0);
 }
 
-bool ctk_gdb_fork(const session *s, pid_t **pid, ctk_error *err)
+bool ctk_gdb_fork(ctk_gdb *s, ctk_error *err)
 {
-    *pid = CTK_NEW(s->arena, pid_t);
-    if ((**pid = fork()) < 0)
+    s->qemu = CTK_NEW(s->arena, pid_t);
+    if ((*s->qemu = fork()) < 0)
         return ctk_fail_errno(err, "cannot start QEMU");
-    ctk_arena_defer(s->arena, stop_qemu, *pid);
-    if (**pid)
+    ctk_arena_defer(s->arena, stop_qemu, s->qemu);
+    if (*s->qemu)
         return true;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (!s->request->gdb_script && !freopen("/dev/null", "r", stdin))
@@ -203,13 +144,13 @@ bool ctk_gdb_fork(const session *s, pid_t **pid, ctk_error *err)
     return true;
 }
 
-bool ctk_gdb_await(pid_t *pid, const char *socket, ctk_outcome *outcome, ctk_error *err)
+bool ctk_gdb_await(const ctk_gdb *s, const char *socket, ctk_error *err)
 {
     int status;
     while (!socket || access(socket, F_OK) != 0) {
-        if (waitpid(*pid, &status, WNOHANG) == *pid) {
-            *pid = 0;
-            outcome->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        if (waitpid(*s->qemu, &status, WNOHANG) == *s->qemu) {
+            *s->qemu = 0;
+            s->outcome->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
             return true;
         }
         if (!ctk_pause(POLL_MS, NULL, err))
@@ -218,15 +159,30 @@ bool ctk_gdb_await(pid_t *pid, const char *socket, ctk_outcome *outcome, ctk_err
     return true;
 }
 
-bool ctk_gdb_attach(const session *s, pid_t *pid, ctk_outcome *outcome, ctk_error *err)
+bool ctk_gdb_attach(ctk_gdb *s, const char *program, const char *sysroot, ctk_strings directories,
+                    const char *target, ctk_error *err)
 {
-    return s->request->gdb_script ? offer_script(s, err) && ctk_gdb_await(pid, NULL, outcome, err)
-                                  : run_remote_gdb(s, outcome, err);
+    ctk_arena *arena = s->arena;
+    const char *file = s->request->gdb_script;
+    ctk_buffer_format(
+        &s->script, "set sysroot %s\nset solib-search-path %s\nfile %s\ntarget remote %s\n",
+        sysroot, ctk_join(arena, directories, ":"), ctk_quote_json(arena, program), target);
+    if (!file) {
+        file = ctk_path_join(arena, s->scratch, "commands.gdb");
+        const ctk_process gdb = {.argv =
+                                     CTK_ARGV(arena, find_gdb(arena, s->tree), "-q", "-x", file)};
+        return run_gdb(s, gdb, file, true, err);
+    }
+    if (!ctk_output_file_write(file, ctk_buffer_bytes(&s->script), err))
+        return false;
+    ctk_print("Waiting for gdb: source %s\n", ctk_absolute_path(arena, file));
+    fflush(stdout);
+    return !s->qemu || ctk_gdb_await(s, NULL, err);
 }
 
 /* The files as the program sees them: the loader in the sysroot's /lib, and the libraries at their
  * paths on this machine. */
-static bool make_qemu_root(const session *s, const char *root, ctk_error *err)
+static bool make_qemu_root(const ctk_gdb *s, const char *root, ctk_error *err)
 {
     ctk_strings names = {0};
     if (!ctk_make_directories(root, err) || !ctk_list_directory(s->arena, "/", &names, err))
@@ -241,63 +197,59 @@ static bool make_qemu_root(const session *s, const char *root, ctk_error *err)
     return true;
 }
 
-static bool debug_under_qemu(session *s, ctk_outcome *outcome, ctk_error *err)
+static bool debug_under_qemu(ctk_gdb *s, ctk_error *err)
 {
     ctk_arena *arena = s->arena;
     const char *socket = ctk_path_join(arena, s->scratch, "gdb");
+    const char *root = ctk_path_join(arena, s->scratch, "root");
     ctk_process qemu = ctk_local_process(arena, s->tree, s->request);
     ctk_strings_append(
         arena, &qemu.environment,
         CTK_ARGV(arena, ctk_format(arena, "QEMU_GDB=%s", socket), "QEMU_UNSET_ENV=QEMU_GDB"));
-    const char *root = ctk_path_join(arena, s->scratch, "root");
-    ctk_strings directories = ctk_tree_system_directories(arena, s->tree);
-    if (!make_qemu_root(s, root, err))
+    if (!make_qemu_root(s, root, err) || !ctk_gdb_fork(s, err))
         return false;
-    CTK_EACH (directory, directories)
-        *directory = ctk_tree_path(arena, s->tree, *directory);
-    ctk_gdb_add_symbols(s, ctk_absolute_path(arena, s->request->argv.items[0]), root, directories);
-    ctk_gdb_add_start(s, socket);
-    pid_t *pid;
-    if (!ctk_gdb_fork(s, &pid, err))
-        return false;
-    if (*pid == 0) {
+    if (*s->qemu == 0) {
         ctk_process_exec(&qemu, err);
         ctk_log_error(err);
         _exit(CTK_FAILED);
     }
-    if (!ctk_gdb_await(pid, socket, outcome, err))
+    if (!ctk_gdb_await(s, socket, err))
         return false;
-    if (!*pid)
+    if (!*s->qemu)
         return ctk_fail(err, CTK_FAILED,
                         "QEMU ended before gdb could connect; debugging needs QEMU 6.0 or later");
-    return ctk_gdb_attach(s, pid, outcome, err);
+    const ctk_strings directories = ctk_tree_system_directories(arena, s->tree);
+    CTK_EACH (directory, directories)
+        *directory = ctk_tree_path(arena, s->tree, *directory);
+    return ctk_gdb_attach(s, ctk_absolute_path(arena, s->request->argv.items[0]), root, directories,
+                          socket, err);
 }
 
 /* The tree's runner starts this script in the program's place, and it starts gdb. */
-static bool debug_natively(session *s, ctk_outcome *outcome, ctk_error *err)
+static bool debug_natively(ctk_gdb *s, ctk_error *err)
 {
     ctk_arena *arena = s->arena;
     ctk_run_request request = *s->request;
     const char *starter = ctk_path_join(arena, s->scratch, "start-gdb");
-    request.argv = CTK_ARGV(arena, starter, find_gdb(arena, s->tree), script_file(s));
+    const char *file = ctk_path_join(arena, s->scratch, "commands.gdb");
+    request.argv = CTK_ARGV(arena, starter, find_gdb(arena, s->tree), file);
     ctk_strings_append(arena, &request.argv, s->request->argv);
-    ctk_buffer_text(&s->script, "set breakpoint pending on\n");
-    ctk_gdb_add_start(s, NULL);
     return ctk_write_file(starter, *ctk_embedded("src/run/start-gdb.sh"), 0700, err) &&
-           run_gdb(s, ctk_local_process(arena, s->tree, &request), outcome, err);
+           run_gdb(s, ctk_local_process(arena, s->tree, &request), file, false, err);
 }
 
 bool ctk_gdb_here(ctk_arena *arena, const ctk_tree *tree, const ctk_run_request *request,
                   ctk_outcome *outcome, ctk_error *err)
 {
-    session s = {.arena = arena, .tree = tree, .request = request};
-    return ctk_gdb_start_session(&s, err) &&
-           (ctk_runs_natively(tree) ? debug_natively : debug_under_qemu)(&s, outcome, err);
+    ctk_gdb s = {arena, tree, request, .outcome = outcome};
+    return ctk_gdb_open(&s, err) &&
+           (ctk_runs_natively(tree) ? debug_natively : debug_under_qemu)(&s, err);
 }
 
 /* The tree's C library gives the right symbols only if the board has that very build. Otherwise gdb
  * reads the libraries from the board. */
-static bool choose_sysroot(const session *s, ctk_board *board, const char **sysroot, ctk_error *err)
+static bool choose_sysroot(const ctk_gdb *s, ctk_remote *board, const char **sysroot,
+                           ctk_error *err)
 {
     const char *libc = ctk_format(s->arena, "/lib/%s/libc.so.6", s->tree->target->triplet);
     const char *question =
@@ -305,16 +257,15 @@ static bool choose_sysroot(const session *s, ctk_board *board, const char **sysr
                    "! command -v gdbserver >/dev/null || echo 'ctk-board gdbserver yes'\n"
                    "echo \"ctk-board libc $(sha256sum 2>/dev/null <%s)\"",
                    libc);
-    const char *output;
     ctk_digest own = {""};
     ctk_error absent;
-    if (!ctk_ssh_ask(board->ssh, question, CTK_ANSWER_SECONDS, &output, err))
+    if (!ctk_ssh_ask(board, question, err))
         return false;
-    if (!ctk_marked_line(s->arena, output, "ctk-board gdbserver")) {
+    if (!ctk_board_fact(board, "gdbserver")) {
         ctk_fail(err, CTK_FAILED, "%s has no gdbserver", board->destination);
         return ctk_remedy(err, "on the board, run `sudo apt-get install gdbserver`");
     }
-    const char *theirs = ctk_marked_line(s->arena, output, "ctk-board libc");
+    const char *theirs = ctk_board_fact(board, "libc");
     *sysroot = sysroot_of(s);
     if (!ctk_hash_file(ctk_format(s->arena, "%s%s", *sysroot, libc), &own, NULL, &absent) ||
         (theirs && *theirs && !ctk_starts_with(theirs, own.hex)))
@@ -322,43 +273,36 @@ static bool choose_sysroot(const session *s, ctk_board *board, const char **sysr
     return true;
 }
 
-static bool await_job(ctk_board *board, ctk_error *err)
-{
-    for (const char *status = NULL; !status;)
-        if (!ctk_pause(BOARD_POLL_MS, NULL, err) || !ctk_board_status(board, 0, &status, err))
-            return false;
-    return true;
-}
-
-bool ctk_gdb_on_board(ctk_board *board, const ctk_tree *tree, const ctk_run_request *request,
-                      ctk_payload *payload, ctk_outcome *outcome, ctk_error *err)
+bool ctk_gdb_on_board(ctk_remote *board, const ctk_tree *tree, ctk_outcome *outcome, ctk_error *err)
 {
     ctk_arena *arena = board->arena;
-    session s = {.arena = arena, .tree = tree, .request = request};
+    ctk_run_request *request = &board->request;
+    ctk_gdb s = {arena, tree, request, .outcome = outcome};
     const char *sysroot;
-    if (!ctk_gdb_start_session(&s, err) || !choose_sysroot(&s, board, &sysroot, err))
+    if (!ctk_gdb_open(&s, err) || !choose_sysroot(&s, board, &sysroot, err))
         return false;
-    payload->debugged = true;
-    payload->bundle = ctk_path_join(arena, s.scratch, "bundle");
-    if (!ctk_board_send(board, tree, payload, err))
+    board->bundle = ctk_path_join(arena, s.scratch, "bundle");
+    if (!ctk_board_send(board, tree, (ctk_board_jobs){&request->argv, 1, 0}, err))
         return false;
-    /* The copies in the bundle are the ones that run, and patching may have moved their contents.
-     */
-    const char *program = ctk_absolute_path(arena, request->argv.items[0]);
+    /* The bundle's copies are the ones that run, and patching may have moved their contents. */
+    const char *program = board->roots.count ? ctk_absolute_path(arena, request->argv.items[0])
+                                             : ctk_format(arena, "%s/bin/%s", board->bundle,
+                                                          ctk_path_name(request->argv.items[0]));
     ctk_strings directories = {0};
-    CTK_EACH (file, board->files) {
-        if (file->kind == CTK_PUT_PROGRAM && !payload->workspace &&
-            ctk_equal(ctk_path_name(file->path), ctk_path_name(request->argv.items[0])))
-            program = file->source;
+    CTK_EACH (file, board->files)
         if (file->kind == CTK_PUT_LIBRARY)
             ctk_strings_add_once(arena, &directories, ctk_path_parent(arena, file->source));
-    }
-    ctk_strings command = ctk_board_command(arena, board, 0);
+    CTK_EACH (path, board->binaries)
+        ctk_strings_add_once(arena, &directories, ctk_path_parent(arena, *path));
+    const ctk_strings command = ctk_board_command(board, 0);
     CTK_EACH (word, command)
         *word = ctk_quote_shell(arena, *word);
-    ctk_gdb_add_symbols(&s, program, sysroot, directories);
+    const char *target = ctk_format(arena, "| exec %s", ctk_join(arena, command, " "));
     ctk_buffer_format(&s.script, "set remotetimeout %d\n", CTK_ANSWER_SECONDS);
-    ctk_gdb_add_start(&s, ctk_format(arena, "| exec %s", ctk_join(arena, command, " ")));
-    return request->gdb_script ? offer_script(&s, err) && await_job(board, err)
-                               : run_remote_gdb(&s, outcome, err);
+    if (!ctk_gdb_attach(&s, program, sysroot, directories, target, err))
+        return false;
+    while (request->gdb_script && !ctk_board_fact(board, "status"))
+        if (!ctk_pause(BOARD_POLL_MS, NULL, err) || !ctk_board_report(board, 0, err))
+            return false;
+    return true;
 }

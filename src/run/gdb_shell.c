@@ -1,10 +1,7 @@
 /* Debugging in the shell. QEMU has no ptrace, so this machine's gdb stays outside, and reaches the
  * shell's files and QEMU's socket through /proc/PID/root. */
-#include "gdb.h"
-
 #include "ctk/base/embedded.h"
-#include "ctk/base/fs.h"
-#include "ctk/base/log.h"
+#include "gdb.h"
 
 /* These two are also in shell-gdb.sh. */
 #define SOCKET "/run/ctk-sysroot/gdb"
@@ -12,7 +9,7 @@
 
 /* gdb resolves the symlinks in a program's path, which leads from /proc back to this machine. So it
  * gets a copy, unless the file is in a shared directory. */
-static bool find_program(const session *s, const char *root, const char **path, ctk_error *err)
+static bool find_program(const ctk_gdb *s, const char *root, const char **path, ctk_error *err)
 {
     *path = ctk_read_link(s->arena, ctk_format(s->arena, "%s" PROGRAM, root));
     struct stat inside, here;
@@ -27,7 +24,7 @@ static bool find_program(const session *s, const char *root, const char **path, 
 }
 
 /* For the same reason, these are named outside the shell; by symlinks, as gdb splits at colons. */
-static bool add_debug_files(session *s, ctk_error *err)
+static bool add_debug_files(ctk_gdb *s, ctk_error *err)
 {
     ctk_arena *arena = s->arena;
     const char *root = ctk_tree_path(arena, s->tree, CTK_SHELL_ROOT);
@@ -40,11 +37,10 @@ static bool add_debug_files(session *s, ctk_error *err)
                       "set substitute-path /usr/include %s/root/usr/include\n"
                       "set substitute-path /usr/local/cuda %s/root/usr/local/cuda\n",
                       s->scratch, s->scratch, s->scratch, s->scratch);
-    s->has_debug_files = true;
     return true;
 }
 
-static bool attach(session *s, pid_t *pid, const char *root, ctk_outcome *outcome, ctk_error *err)
+static bool attach(ctk_gdb *s, const char *root, ctk_error *err)
 {
     ctk_arena *arena = s->arena;
     const char **program = s->request->argv.items;
@@ -54,12 +50,10 @@ static bool attach(session *s, pid_t *pid, const char *root, ctk_outcome *outcom
     const ctk_strings system = ctk_tree_system_directories(arena, s->tree);
     CTK_EACH (directory, system)
         CTK_PUSH(arena, directories, ctk_tree_path(arena, s->tree, *directory));
-    if (!find_program(s, root, program, err) || !ctk_make_directories(links, err) ||
-        !ctk_link_layer_libraries(s->tree, *program, links, err) || !add_debug_files(s, err))
-        return false;
-    ctk_gdb_add_symbols(s, *program, root, directories);
-    ctk_gdb_add_start(s, ctk_format(arena, "%s" SOCKET, root));
-    return ctk_gdb_attach(s, pid, outcome, err);
+    return find_program(s, root, program, err) && ctk_make_directories(links, err) &&
+           ctk_link_layer_libraries(s->tree, *program, links, err) && add_debug_files(s, err) &&
+           ctk_gdb_attach(s, *program, root, directories, ctk_format(arena, "%s" SOCKET, root),
+                          err);
 }
 
 static bool enter(ctk_arena *arena, const ctk_tree *tree, ctk_shell_options options,
@@ -82,23 +76,22 @@ bool ctk_debug_in_shell(const ctk_tree *tree, ctk_shell_options options, const c
         return enter(&arena, tree, options, CTK_ARGV(&arena, "gdb", "-q", "--args"), status, err);
     const ctk_run_request request = {.argv = CTK_ARGV(&arena, options.command.items[0]),
                                      .gdb_script = script};
-    session s = {.arena = &arena, .tree = tree, .request = &request};
     ctk_outcome outcome = {0};
-    pid_t *pid;
-    if (!ctk_shell_require(tree, err) || !ctk_gdb_check_debugger(tree, &request, err) ||
-        !ctk_gdb_start_session(&s, err) || !ctk_gdb_fork(&s, &pid, err))
+    ctk_gdb s = {&arena, tree, &request, .outcome = &outcome};
+    if (!ctk_shell_require(tree, err) || !ctk_gdb_check(tree, &request, err) ||
+        !ctk_gdb_open(&s, err) || !ctk_gdb_fork(&s, err))
         return false;
-    if (*pid == 0) {
+    if (*s.qemu == 0) {
         enter(&arena, tree, options,
               CTK_ARGV(&arena, "bash", "-c", ctk_embedded("src/run/shell-gdb.sh")->data, "gdb"),
               status, err);
         ctk_log_error(err);
         _exit(*status ? *status : (int)err->status);
     }
-    const char *root = ctk_format(&arena, "/proc/%d/root", (int)*pid);
+    const char *root = ctk_format(&arena, "/proc/%d/root", (int)*s.qemu);
     /* A shell that ends early has said why. */
-    if (!ctk_gdb_await(pid, ctk_format(&arena, "%s" SOCKET, root), &outcome, err) ||
-        (*pid && !attach(&s, pid, root, &outcome, err)))
+    if (!ctk_gdb_await(&s, ctk_format(&arena, "%s" SOCKET, root), err) ||
+        (*s.qemu && !attach(&s, root, err)))
         return false;
     *status = outcome.status;
     return true;

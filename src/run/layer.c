@@ -1,7 +1,7 @@
 /* The shell's layer for a program that runs on this machine. Its symlinks are the board's, so its
  * directories cannot go on the library path; one directory of symlinks to their files does. */
 #include "ctk/audit/loader.h"
-#include "ctk/run/run.h"
+#include "internal.h"
 
 /* FILE is NULL for a name that the loader must find elsewhere. The first choice stands. */
 static bool add_link(const ctk_audit *audit, ctk_map *chosen, const char *directory,

@@ -1,9 +1,8 @@
-#include "ctk/run/machine.h"
-
+/* What a machine says of itself, and where that differs from what a tree is for. */
 #include "ctk/base/embedded.h"
-#include "ctk/base/process.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/boards.h"
+#include "internal.h"
 
 static ctk_strings marked_lines(ctk_arena *arena, const char *output, const char *mark)
 {
@@ -20,11 +19,6 @@ const char *ctk_marked_line(ctk_arena *arena, const char *output, const char *ma
 {
     ctk_strings lines = marked_lines(arena, output, mark);
     return lines.count ? lines.items[0] : NULL;
-}
-
-const char *ctk_machine_script(void)
-{
-    return ctk_embedded("src/run/board/facts.sh")->data;
 }
 
 static const char *fact(ctk_arena *arena, const char *output, const char *key)
@@ -101,7 +95,8 @@ ctk_machine ctk_machine_parse(ctk_arena *arena, const char *output)
 
 bool ctk_machine_read(ctk_arena *arena, ctk_machine *machine, ctk_error *err)
 {
-    const ctk_process shell = {.argv = CTK_ARGV(arena, "/bin/sh", "-c", ctk_machine_script())};
+    const char *script = ctk_embedded("src/run/board/facts.sh")->data;
+    const ctk_process shell = {.argv = CTK_ARGV(arena, "/bin/sh", "-c", script)};
     ctk_outcome outcome;
     if (!ctk_process_run(arena, &shell, &outcome, err))
         return false;

@@ -1,9 +1,10 @@
-#include "ctk/run/probe.h"
-
+/* The profile for a machine. */
+#include "ctk/base/log.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/boards.h"
 #include "ctk/catalog/profile.h"
 #include "ctk/plan/resolve.h"
+#include "ctk/run/board.h"
 
 /* A JetPack keeps its OS through a major L4T release. Of those, the newest that is not newer than
  * the board, since its programs run there; failing that, the oldest. */
@@ -122,13 +123,17 @@ static ctk_strings choose_gpus(ctk_arena *arena, const ctk_machine *machine, ctk
     return machine->gpus;
 }
 
-bool ctk_probe_match(ctk_arena *arena, const ctk_machine *machine, const char *name,
-                     ctk_match *match, ctk_error *err)
+bool ctk_probe(ctk_arena *arena, const char *destination, const char *name, ctk_match *match,
+               ctk_error *err)
 {
     *match = (ctk_match){.exact = true};
+    const ctk_machine *machine = &match->machine;
+    const ctk_run_request request = {.destination = destination};
+    ctk_remote *board;
     ctk_profile builtin;
     const char *os;
-    if (!choose_builtin(arena, machine, match, err) ||
+    if (!ctk_board_connect(arena, &request, &board, &match->machine, err) ||
+        !choose_builtin(arena, machine, match, err) ||
         !ctk_profile_load(arena, match->builtin, &builtin, err) ||
         !choose_os(arena, machine, builtin.os, match, &os, err))
         return false;
@@ -141,5 +146,7 @@ bool ctk_probe_match(ctk_arena *arena, const ctk_machine *machine, const char *n
     ctk_json_add_strings(match->document, "gpus", choose_gpus(arena, machine, builtin.gpus, match));
     if (machine->l4t)
         ctk_json_add_string(match->document, "l4t", machine->l4t);
+    CTK_EACH (warning, match->warnings)
+        ctk_warn("%s", *warning);
     return true;
 }

@@ -1,22 +1,22 @@
 /* Making a program's changes here. The board writes only in the paths that the user named, and
  * replaces only a file that is still as it was when the run began. */
-#include "results.h"
-
 #include "ctk/base/interrupt.h"
 #include "ctk/base/tmpfile.h"
+#include "internal.h"
 
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/xattr.h>
 
 enum {
     PROBLEMS_SHOWN = 8
 };
 
-typedef struct {
+struct ctk_results {
     ctk_arena *arena;
-    ctk_board *board;
-    const ctk_results *results;
-    ctk_changes changes;
+    const ctk_remote *board;
+    ctk_strings names; /* those of --copy-back, on the board */
+    ctk_file_changes changes;
     ctk_map scopes;  /* by name on the board: the resolved path here */
     ctk_map before;  /* by path here: a ctk_board_file */
     ctk_map written; /* by path here */
@@ -24,60 +24,63 @@ typedef struct {
     ctk_strings problems;
     ctk_strings remedies;
     char *kept; /* the directory for the board's versions, once there is one */
-} merger;
+};
 
-static const char *mirrored(ctk_arena *arena, const char *path)
+static void remember(ctk_results *r, const char *path, const struct stat *status)
 {
-    return ctk_format(arena, CTK_MIRROR "%s", path);
+    ctk_board_file *file = CTK_NEW(r->arena, ctk_board_file);
+    file->status = *status;
+    ctk_map_put(r->arena, &r->before, path, file);
 }
 
-static const char *copy_back_path(ctk_arena *arena, const ctk_workspace *workspace,
-                                  const char *typed)
+static void add_copy_back(ctk_results *r, const char *typed)
 {
-    const char *path = ctk_absolute_path(arena, typed);
-    if (workspace && ctk_workspace_root(workspace, path))
-        return path;
-    return ctk_absolute_path(arena, ctk_path_join(arena, ".", ctk_payload_copy_name(arena, typed)));
-}
-
-static const char *copy_back_name(ctk_arena *arena, const ctk_workspace *workspace,
-                                  const char *typed)
-{
-    const char *path = ctk_absolute_path(arena, typed);
-    if (workspace && ctk_workspace_root(workspace, path))
-        return mirrored(arena, path);
-    if (*typed == '/')
-        return ctk_format(arena, "/%s", ctk_path_normal(arena, typed, NULL));
-    return ctk_path_normal(
-        arena, ctk_path_join(arena, ctk_payload_directory(arena, workspace), typed), NULL);
-}
-
-void ctk_results_prepare(ctk_arena *arena, ctk_results *results)
-{
-    CTK_EACH (typed, results->copy_back) {
-        ctk_board_file top = {.origin = copy_back_path(arena, results->workspace, *typed)};
-        ctk_files below = {0};
-        ctk_error unreadable;
-        if (lstat(top.origin, &top.status) != 0)
-            continue;
-        CTK_PUSH(arena, results->before, top);
-        if (S_ISDIR(top.status.st_mode))
-            ctk_walk(arena, top.origin, &below, &unreadable);
-        CTK_EACH (file, below)
-            CTK_PUSH(
-                arena, results->before,
-                {.origin = ctk_path_join(arena, top.origin, file->path), .status = file->status});
+    ctk_arena *arena = r->arena;
+    char *path = ctk_absolute_path(arena, typed);
+    const char *name = ctk_mirrored(r->board, path);
+    if (!ctk_is_shared(r->board, path)) {
+        path = ctk_absolute_path(arena, ctk_path_join(arena, ".", ctk_copy_name(arena, typed)));
+        name = *typed == '/'
+                   ? ctk_format(arena, "/%s", ctk_path_normal(arena, typed, NULL))
+                   : ctk_path_normal(arena, ctk_path_join(arena, r->board->work, typed), NULL);
     }
+    CTK_PUSH(arena, r->names, name);
+    ctk_map_put(arena, &r->scopes, name, path);
+    /* In the namespace, a path beside a shared directory lies in the mirror. */
+    if (*name == '/')
+        ctk_map_put(arena, &r->scopes, ctk_mirrored(r->board, name), path);
+    struct stat status;
+    ctk_files below = {0};
+    ctk_error unreadable;
+    if (lstat(path, &status) != 0)
+        return;
+    remember(r, path, &status);
+    if (S_ISDIR(status.st_mode))
+        ctk_walk(arena, path, &below, &unreadable);
+    CTK_EACH (file, below)
+        remember(r, ctk_path_join(arena, path, file->path), &file->status);
 }
 
-static void add_problem(merger *m, const char *path, const char *problem, const char *remedy)
+ctk_results *ctk_results_prepare(const ctk_remote *board)
 {
-    CTK_PUSH(m->arena, m->problems, ctk_format(m->arena, "\n  %s %s", path, problem));
-    if (remedy)
-        ctk_strings_add_once(m->arena, &m->remedies, remedy);
+    ctk_results *r = CTK_NEW(board->arena, ctk_results);
+    *r = (ctk_results){.arena = board->arena, .board = board};
+    CTK_EACH (root, board->roots)
+        ctk_map_put(r->arena, &r->scopes, ctk_mirrored(board, *root),
+                    ctk_absolute_path(r->arena, *root));
+    CTK_EACH (typed, board->request.copy_back)
+        add_copy_back(r, *typed);
+    return r;
 }
 
-static bool write_change(const ctk_change *change, const char *path, ctk_error *err)
+static void add_problem(ctk_results *r, const char *path, const char *problem, const char *remedy)
+{
+    CTK_PUSH(r->arena, r->problems, ctk_format(r->arena, "\n  %s %s", path, problem));
+    if (remedy)
+        ctk_strings_add_once(r->arena, &r->remedies, remedy);
+}
+
+static bool write_change(const ctk_file_change *change, const char *path, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     const mode_t mode = change->mode & ACCESSPERMS;
@@ -99,17 +102,17 @@ static bool write_change(const ctk_change *change, const char *path, ctk_error *
 }
 
 /* The directory is hidden, so later runs do not send it. It gets no symlinks to be led out by. */
-static bool keep(merger *m, const ctk_change *change, const char *path, const char *problem,
-                 const char *remedy, ctk_error *err)
+static bool keep(ctk_results *r, const ctk_file_change *change, const char *path,
+                 const char *problem, const char *remedy, ctk_error *err)
 {
-    add_problem(m, path, problem, remedy);
+    add_problem(r, path, problem, remedy);
     if (!S_ISREG(change->mode))
         return true;
-    if (!m->kept && !mkdtemp(m->kept = ctk_absolute_path(m->arena, ".ctk-sysroot-kept.XXXXXX")))
+    if (!r->kept && !mkdtemp(r->kept = ctk_absolute_path(r->arena, ".ctk-sysroot-kept.XXXXXX")))
         return ctk_fail_errno(err, "%s %s, and the board's version cannot be kept in %s", path,
-                              problem, m->kept);
-    const char *copy = ctk_path_join(m->arena, m->kept, ctk_path_normal(m->arena, path, NULL));
-    return ctk_make_directories(ctk_path_parent(m->arena, copy), err) &&
+                              problem, r->kept);
+    const char *copy = ctk_path_join(r->arena, r->kept, ctk_path_normal(r->arena, path, NULL));
+    return ctk_make_directories(ctk_path_parent(r->arena, copy), err) &&
            write_change(change, copy, err);
 }
 
@@ -138,53 +141,55 @@ static int lock_parent(ctk_arena *arena, const char *path)
 }
 
 /* Renaming a file keeps its content and its time. */
-static const char *identity(const merger *m, const char *sha256, int64_t time)
+static const char *identity(const ctk_results *r, const char *sha256, int64_t time)
 {
-    return ctk_format(m->arena, "%s %jd", sha256, (intmax_t)time);
+    return ctk_format(r->arena, "%s %jd", sha256, (intmax_t)time);
 }
 
-static bool replace(merger *m, const ctk_change *change, const char *path, ctk_error *err)
+static bool replace(ctk_results *r, const ctk_file_change *change, const char *path, ctk_error *err)
 {
-    const ctk_board_file *before = ctk_map_get(&m->before, path);
-    if (ctk_map_get(&m->written, path))
+    const ctk_board_file *before = ctk_map_get(&r->before, path);
+    if (!ctk_map_add(r->arena, &r->written, path))
         return true;
-    ctk_map_put(m->arena, &m->written, path, m);
-    if (!ctk_make_directories(ctk_path_parent(m->arena, path), err))
-        return keep(m, change, path, ctk_format(m->arena, "(%s)", err->cause), NULL, err);
-    CTK_SCOPED_FD lock = lock_parent(m->arena, path);
+    if (!ctk_make_directories(ctk_path_parent(r->arena, path), err))
+        return keep(r, change, path, ctk_format(r->arena, "(%s)", err->cause), NULL, err);
+    CTK_SCOPED_FD lock = lock_parent(r->arena, path);
     if (S_ISDIR(change->mode) || is_as_before(before, path)) {
         if (!write_change(change, path, err))
-            return keep(m, change, path, ctk_format(m->arena, "(%s)", err->cause), NULL, err);
-        ctk_map_put(m->arena, &m->arrived, identity(m, change->digest.hex, change->time), m);
+            return keep(r, change, path, ctk_format(r->arena, "(%s)", err->cause), NULL, err);
+        ctk_map_add(r->arena, &r->arrived, identity(r, change->digest.hex, change->time));
+        if (strstr(change->name, "/.") && (!before || before->is_result))
+            lsetxattr(path, CTK_RESULT_ATTRIBUTE, change->digest.hex, strlen(change->digest.hex),
+                      0);
         return true;
     }
     if (!before)
-        return keep(m, change, path, "exists here and was not sent, or was created meanwhile",
+        return keep(r, change, path, "exists here and was not sent, or was created meanwhile",
                     "name a hidden or object file with --share, and give parallel tests that "
                     "write one file a RESOURCE_LOCK",
                     err);
     return (ctk_equal(before->sha256, change->digest.hex) &&
             before->status.st_mode == change->mode) ||
-           keep(m, change, path, "changed both here and on the board",
+           keep(r, change, path, "changed both here and on the board",
                 "merge the two versions; for coverage, or tests that write one file, run ctest "
                 "without -j or set RESOURCE_LOCK",
                 err);
 }
 
-static bool apply(merger *m, const ctk_change *change, ctk_error *err)
+static bool apply(ctk_results *r, const ctk_file_change *change, ctk_error *err)
 {
-    ctk_arena *arena = m->arena;
+    ctk_arena *arena = r->arena;
     const char *top = change->name;
     const char *scope = NULL;
-    while (top[0] && top[1] && !(scope = ctk_map_get(&m->scopes, top)))
+    while (top[0] && top[1] && !(scope = ctk_map_get(&r->scopes, top)))
         top = ctk_path_parent(arena, top);
     if (!scope) {
         const bool is_mirrored = ctk_starts_with(change->name, CTK_MIRROR "/");
         const char *path = change->name + (is_mirrored ? strlen(CTK_MIRROR) : 0);
         /* What the driver and other libraries cache in the board's HOME is no result. */
         return S_ISDIR(change->mode) ||
-               (is_mirrored && ctk_starts_with(path, ctk_format(arena, "%s/.", m->board->home))) ||
-               keep(m, change, path, "was written outside the shared directories",
+               (is_mirrored && ctk_starts_with(path, ctk_format(arena, "%s/.", r->board->home))) ||
+               keep(r, change, path, "was written outside the shared directories",
                     "share the result's directory (--share or CTK_SYSROOT_SSH_SHARE), or name it "
                     "with --copy-back",
                     err);
@@ -193,146 +198,117 @@ static bool apply(merger *m, const ctk_change *change, ctk_error *err)
     const char *resolved = ctk_path_join(
         arena, ctk_absolute_path(arena, ctk_path_parent(arena, path)), ctk_path_name(path));
     /* A symlink that the program saw, it has replaced. Through any other it would have written. */
-    const ctk_board_file *before = ctk_map_get(&m->before, resolved);
+    const ctk_board_file *before = ctk_map_get(&r->before, resolved);
     if (!S_ISLNK(change->mode) && !(before && before->path))
         resolved = ctk_absolute_path(arena, path);
     if (strstr(ctk_format(arena, "%s/", path), "/../") || !ctk_path_is_inside(resolved, scope))
         return keep(
-            m, change, path,
+            r, change, path,
             ctk_format(arena, "is not copied back, since a symlink leads it out of %s", scope),
             NULL, err);
-    return replace(m, change, resolved, err);
+    return replace(r, change, resolved, err);
 }
 
-static bool is_deletable(const merger *m, const char *path)
+static bool is_deletable(const ctk_results *r, const char *path)
 {
-    CTK_EACH (directory, m->results->deletable)
-        if (ctk_path_is_inside(path, ctk_absolute_path(m->arena, *directory)))
+    CTK_EACH (directory, r->board->request.deletable)
+        if (ctk_path_is_inside(path, ctk_absolute_path(r->arena, *directory)))
             return true;
     return false;
 }
 
-static void delete_file(merger *m, const ctk_board_file *file, bool is_last_pass)
+static void delete_file(ctk_results *r, const ctk_board_file *file, bool is_last_pass)
 {
     const bool was_moved =
         file->sha256 &&
-        ctk_map_get(&m->arrived, identity(m, file->sha256, ctk_nanoseconds(file->status.st_mtim)));
-    const bool is_allowed = was_moved || is_deletable(m, file->origin);
+        ctk_map_get(&r->arrived, identity(r, file->sha256, ctk_nanoseconds(file->status.st_mtim)));
+    const bool is_allowed = was_moved || is_deletable(r, file->origin);
     const bool is_same = is_as_before(file, file->origin);
     if ((is_allowed && is_same && unlink(file->origin) == 0) || !is_last_pass)
         return;
     if (!is_same)
-        add_problem(m, file->origin, "was deleted on the board and changed here", NULL);
+        add_problem(r, file->origin, "was deleted on the board and changed here", NULL);
     else if (is_allowed)
-        add_problem(m, file->origin, "was deleted on the board, and cannot be here", NULL);
+        add_problem(r, file->origin, "was deleted on the board, and cannot be here", NULL);
     else
-        add_problem(m, file->origin, "was deleted on the board, and is kept here",
+        add_problem(r, file->origin, "was deleted on the board, and is kept here",
                     "name the directories where the program may delete files with "
                     "--allow-delete or CTK_SYSROOT_SSH_ALLOW_DELETE");
 }
 
 /* The first pass makes room for the results. A moved file goes in the last, once it is safe under
  * its new name. */
-static void repeat_deletions(merger *m, bool is_last_pass)
+static void repeat_deletions(ctk_results *r, bool is_last_pass)
 {
-    for (size_t i = m->board->files.count; i-- > 0;) {
-        const ctk_board_file *file = &m->board->files.items[i];
-        const char *type = ctk_map_get(&m->changes.present, file->path);
+    for (size_t i = r->board->files.count; i-- > 0;) {
+        const ctk_board_file *file = &r->board->files.items[i];
+        const char *type = ctk_map_get(&r->changes.present, file->path);
         if (!file->shared || (type && (*type == 'd') == (file->kind == CTK_PUT_DIRECTORY)))
             continue;
         /* A symlink may have taken the place of its directory. */
-        const char *parent = ctk_path_parent(m->arena, file->origin);
-        if (!ctk_equal(ctk_absolute_path(m->arena, parent), parent))
+        const char *parent = ctk_path_parent(r->arena, file->origin);
+        if (!ctk_equal(ctk_absolute_path(r->arena, parent), parent))
             continue;
-        CTK_SCOPED_FD lock = lock_parent(m->arena, file->origin);
+        CTK_SCOPED_FD lock = lock_parent(r->arena, file->origin);
         struct stat status;
         if (lstat(file->origin, &status) != 0 || (is_last_pass && type))
             continue;
         if (file->kind != CTK_PUT_DIRECTORY)
-            delete_file(m, file, is_last_pass);
-        else if (rmdir(file->origin) != 0 && is_last_pass && !m->problems.count)
-            add_problem(m, file->origin,
+            delete_file(r, file, is_last_pass);
+        else if (rmdir(file->origin) != 0 && is_last_pass && !r->problems.count)
+            add_problem(r, file->origin,
                         "was removed on the board, and holds files here that were not sent",
                         "name its hidden and object files with --share, or remove them");
     }
 }
 
-static ctk_strings add_scopes(merger *m)
+static bool report(ctk_results *r, ctk_error *err)
 {
-    ctk_arena *arena = m->arena;
-    const ctk_workspace *workspace = m->results->workspace;
-    ctk_strings names = {0};
-    if (workspace)
-        CTK_EACH (root, workspace->roots)
-            ctk_map_put(arena, &m->scopes, mirrored(arena, *root), ctk_absolute_path(arena, *root));
-    CTK_EACH (typed, m->results->copy_back) {
-        const char *name = copy_back_name(arena, workspace, *typed);
-        char *path = ctk_copy(arena, copy_back_path(arena, workspace, *typed));
-        CTK_PUSH(arena, names, name);
-        ctk_map_put(arena, &m->scopes, name, path);
-        /* In the namespace, a path beside a shared directory lies in the mirror. */
-        if (*name == '/')
-            ctk_map_put(arena, &m->scopes, mirrored(arena, name), path);
-    }
-    return names;
-}
-
-static bool report(merger *m, ctk_strings names, ctk_error *err)
-{
-    ctk_arena *arena = m->arena;
-    CTK_EACH (link, m->changes.followed)
-        add_problem(m, *link, "was used, and is a symlink to something that is not shared",
+    ctk_arena *arena = r->arena;
+    CTK_EACH (link, r->changes.followed)
+        add_problem(r, *link, "was used, and is a symlink to something that is not shared",
                     "add the symlink to --share or CTK_SYSROOT_SSH_SHARE to send its target");
-    CTK_EACH (name, names)
-        if (!ctk_map_get(&m->changes.present, *name) &&
-            !ctk_map_get(&m->changes.present, mirrored(arena, *name)))
-            add_problem(m, "--copy-back: the program left no",
-                        m->results->copy_back.items[name - names.items],
+    CTK_EACH (name, r->names)
+        if (!ctk_map_get(&r->changes.present, *name) &&
+            !ctk_map_get(&r->changes.present, ctk_mirrored(r->board, *name)))
+            add_problem(r, "--copy-back: the program left no",
+                        r->board->request.copy_back.items[name - r->names.items],
                         "a relative path starts at the program's working directory");
-    if (!m->problems.count)
+    if (!r->problems.count)
         return true;
-    if (m->problems.count > PROBLEMS_SHOWN) {
-        m->problems.items[PROBLEMS_SHOWN] =
-            ctk_format(arena, "\n  and %zu more", m->problems.count - PROBLEMS_SHOWN);
-        m->problems.count = PROBLEMS_SHOWN + 1;
+    if (r->problems.count > PROBLEMS_SHOWN) {
+        r->problems.items[PROBLEMS_SHOWN] =
+            ctk_format(arena, "\n  and %zu more", r->problems.count - PROBLEMS_SHOWN);
+        r->problems.count = PROBLEMS_SHOWN + 1;
     }
-    ctk_fail(err, CTK_FAILED, "the results from %s are incomplete:%s%s%s", m->board->destination,
-             ctk_join(arena, m->problems, ""), m->kept ? "\n  The board's versions are in " : "",
-             m->kept ? m->kept : "");
-    return ctk_remedy(err, "%s", ctk_join(arena, m->remedies, "; "));
+    ctk_fail(err, CTK_FAILED, "the results from %s are incomplete:%s%s%s", r->board->destination,
+             ctk_join(arena, r->problems, ""), r->kept ? "\n  The board's versions are in " : "",
+             r->kept ? r->kept : "");
+    return ctk_remedy(err, "%s", ctk_join(arena, r->remedies, "; "));
 }
 
-bool ctk_results_fetch(ctk_board *board, const ctk_results *results, ctk_error *err)
+bool ctk_results_fetch(ctk_results *r, ctk_error *err)
 {
-    merger m = {.arena = board->arena, .board = board, .results = results};
-    const ctk_strings names = add_scopes(&m);
-    if (!results->workspace && !names.count)
+    const ctk_remote *board = r->board;
+    if (!r->scopes.count)
         return true;
-    if (!ctk_changes_list(board, results->workspace, names, results->watched, &m.changes, err))
+    if (!ctk_changes_list(board, r->names, &r->changes, err))
         return false;
-    if (m.changes.refused) {
-        ctk_fail(err, CTK_FAILED,
-                 "%s has a %s of its own, and gives the program no mount namespace to hide it",
-                 board->destination, m.changes.refused);
-        return ctk_remedy(err, "rename it on the board, or allow user namespaces there");
-    }
-    CTK_EACH (file, results->before)
-        ctk_map_put(m.arena, &m.before, file->origin, file);
     CTK_EACH (file, board->files)
         if (file->origin)
-            ctk_map_put(m.arena, &m.before, file->origin, file);
-    const bool has_all = ctk_changes_fetch(board, &m.changes, err);
+            ctk_map_put(r->arena, &r->before, file->origin, file);
+    const bool has_all = ctk_changes_fetch(board, &r->changes, err);
     if (has_all)
-        repeat_deletions(&m, false);
+        repeat_deletions(r, false);
     else if (err->status == CTK_FAILED && !ctk_interrupted())
-        add_problem(&m, "not all arrived:", err->cause, NULL);
+        add_problem(r, "not all arrived:", err->cause, NULL);
     else
         return false;
-    CTK_EACH (change, m.changes.changed)
+    CTK_EACH (change, r->changes.changed)
         if ((change->source || S_ISDIR(change->mode) || S_ISFIFO(change->mode)) &&
-            !apply(&m, change, err))
+            !apply(r, change, err))
             return false;
     if (has_all)
-        repeat_deletions(&m, true);
-    return report(&m, names, err);
+        repeat_deletions(r, true);
+    return report(r, err);
 }

@@ -1,8 +1,3 @@
-#include "ctk/run/run.h"
-
-#include "ctk/base/fs.h"
-#include "ctk/base/log.h"
-#include "ctk/base/process.h"
 #include "ctk/base/watch.h"
 #include "ctk/shell/layer_view.h"
 #include "gdb.h"
@@ -22,7 +17,7 @@ static bool check_copy_back(ctk_arena *arena, const ctk_run_request *request, ct
                             "--copy-back takes a path in the program's working directory, or an "
                             "absolute one, not '%s'",
                             *path);
-        const char *name = ctk_payload_copy_name(arena, *path);
+        const char *name = ctk_copy_name(arena, *path);
         const char **other = ctk_map_get(&by_local_name, name);
         if (other && request->destination &&
             !ctk_equal(normal, ctk_path_normal(arena, *other, NULL))) {
@@ -35,7 +30,8 @@ static bool check_copy_back(ctk_arena *arena, const ctk_run_request *request, ct
     return true;
 }
 
-static bool check_request(ctk_arena *arena, const ctk_run_request *request, ctk_error *err)
+static bool check_request(ctk_arena *arena, const ctk_tree *tree, const ctk_run_request *request,
+                          ctk_error *err)
 {
     const char *program = request->argv.items[0];
     if (!ctk_is_file(program)) {
@@ -47,6 +43,11 @@ static bool check_request(ctk_arena *arena, const ctk_run_request *request, ctk_
     if (!request->destination && access(program, X_OK) != 0) {
         ctk_fail(err, CTK_USAGE, "'%s' is not executable", program);
         return ctk_remedy(err, "if it is a program, `chmod +x` it");
+    }
+    if (request->gdb && !ctk_is_target_binary(tree, program)) {
+        ctk_fail(err, CTK_USAGE, "'%s' is not a program for %s, so gdb cannot debug it", program,
+                 tree->target->arch);
+        return ctk_remedy(err, "name the program itself, not a script that starts it");
     }
     CTK_EACH (setting, request->environment) {
         const char *name = ctk_copy_n(arena, *setting, strcspn(*setting, "="));
@@ -105,7 +106,7 @@ bool ctk_run(const ctk_tree *tree, const ctk_run_request *request, int *status, 
 {
     CTK_SCOPED_ARENA(arena);
     ctk_outcome outcome = {0};
-    if (!check_request(&arena, request, err) ||
+    if (!check_request(&arena, tree, request, err) ||
         (request->gdb && !ctk_gdb_check(tree, request, err)) ||
         !(request->destination ? ctk_run_on_board : run_here)(&arena, tree, request, &outcome, err))
         return false;

@@ -1,43 +1,42 @@
 /* Listing the files that the user named for a board. */
-#include "ctk/run/workspace.h"
-
 #include "ctk/base/interrupt.h"
-#include "ctk/base/path.h"
-#include "ctk/elf/binary.h"
+#include "internal.h"
 
-#include <errno.h>
-#include <unistd.h>
+#include <sys/xattr.h>
 
 typedef struct {
     ctk_arena *arena;
     const ctk_tree *tree;
-    ctk_workspace *workspace;
+    ctk_remote *board;
     ctk_map seen;
 } reader;
 
-bool ctk_is_target_binary(const ctk_tree *tree, const char *path, bool *is_program)
+ctk_binary ctk_binary_at(ctk_arena *arena, const char *path)
 {
-    CTK_SCOPED_ARENA(arena);
     ctk_binary binary;
     ctk_error unreadable;
-    if (!ctk_binary_read(&arena, path, 0, &binary, &unreadable) || !ctk_binary_is_linked(&binary))
-        return false;
-    if (is_program)
-        *is_program = binary.type == CTK_BINARY_PROGRAM;
-    return ctk_equal(binary.machine, tree->target->arch);
+    ctk_binary_read(arena, path, 0, &binary, &unreadable);
+    return binary;
 }
 
-const char *ctk_workspace_root(const ctk_workspace *workspace, const char *path)
+bool ctk_is_target_binary(const ctk_tree *tree, const char *path)
 {
-    CTK_EACH (root, workspace->roots)
-        if (ctk_path_is_inside(path, *root))
-            return *root;
-    return NULL;
+    CTK_SCOPED_ARENA(arena);
+    const ctk_binary binary = ctk_binary_at(&arena, path);
+    return ctk_binary_is_linked(&binary) && ctk_equal(binary.machine, tree->target->arch);
 }
 
-static const char *mirrored(const reader *r, const char *path)
+bool ctk_is_shared(const ctk_remote *board, const char *absolute_path)
 {
-    return ctk_format(r->arena, "%s%s", CTK_MIRROR, path);
+    CTK_EACH (root, board->roots)
+        if (ctk_path_is_inside(absolute_path, *root))
+            return true;
+    return false;
+}
+
+const char *ctk_mirrored(const ctk_remote *board, const char *absolute_path)
+{
+    return ctk_format(board->arena, CTK_MIRROR "%s", absolute_path);
 }
 
 static const char *way_to(const reader *r, const char *link, const char *path)
@@ -49,16 +48,16 @@ static const char *way_to(const reader *r, const char *link, const char *path)
 static void add_link(reader *r, const char *link, const char *path)
 {
     ctk_map_put(r->arena, &r->seen, link, r);
-    CTK_PUSH(r->arena, r->workspace->files,
-             {mirrored(r, link), CTK_PUT_SYMLINK, .source = way_to(r, link, path)});
+    CTK_PUSH(r->arena, r->board->files,
+             {ctk_mirrored(r->board, link), CTK_PUT_SYMLINK, .source = way_to(r, link, path)});
 }
 
 /* A path through a symlink must work as it was typed, too. */
 static void add_spelling(reader *r, const char *typed)
 {
     const char *path = ctk_absolute_path(r->arena, typed);
-    if (!ctk_workspace_root(r->workspace, typed)) {
-        CTK_PUSH(r->arena, r->workspace->roots, typed);
+    if (!ctk_is_shared(r->board, typed)) {
+        CTK_PUSH(r->arena, r->board->roots, typed);
         add_link(r, typed, path);
         return;
     }
@@ -67,20 +66,22 @@ static void add_spelling(reader *r, const char *typed)
         const char *link =
             ctk_path_join(r->arena, ctk_absolute_path(r->arena, ctk_path_parent(r->arena, at)),
                           ctk_path_name(at));
-        if (ctk_read_link(r->arena, link) && ctk_workspace_root(r->workspace, link) &&
-            !ctk_map_get(&r->seen, link) && !ctk_strings_have(r->workspace->roots, link))
+        if (ctk_read_link(r->arena, link) && ctk_is_shared(r->board, link) &&
+            !ctk_map_get(&r->seen, link) && !ctk_strings_have(r->board->roots, link))
             add_link(r, link, ctk_absolute_path(r->arena, link));
     }
 }
 
-/* The name alone could be that of a data file. */
-static bool is_object_file(const char *path)
+/* Is a hidden file or directory still as a board made it? */
+static bool is_earlier_result(const ctk_board_file *file)
 {
-    CTK_SCOPED_ARENA(arena);
-    ctk_binary binary;
+    ctk_digest recorded = {""}, digest;
     ctk_error unreadable;
-    return ctk_ends_with(path, ".o") && ctk_binary_read(&arena, path, 0, &binary, &unreadable) &&
-           binary.type == CTK_BINARY_OBJECT;
+    if (lgetxattr(file->origin, CTK_RESULT_ATTRIBUTE, recorded.hex, sizeof recorded.hex - 1) < 0)
+        return false;
+    return S_ISDIR(file->status.st_mode) ||
+           (ctk_hash_file(file->origin, &digest, NULL, &unreadable) &&
+            ctk_equal(digest.hex, recorded.hex));
 }
 
 static bool fail_unsendable(const char *path, const char *reason, ctk_error *err)
@@ -94,13 +95,11 @@ static bool describe(reader *r, ctk_board_file *file, ctk_error *err)
 {
     const char *path = file->origin;
     const mode_t mode = file->status.st_mode;
-    bool is_program = false;
     if (S_ISLNK(mode)) {
         const char *target = ctk_absolute_path(r->arena, path);
         const char *text = ctk_read_link(r->arena, path);
         file->kind = CTK_PUT_SYMLINK;
-        file->source =
-            ctk_workspace_root(r->workspace, target) || !text ? way_to(r, path, target) : text;
+        file->source = ctk_is_shared(r->board, target) || !text ? way_to(r, path, target) : text;
     } else if (S_ISFIFO(mode)) {
         file->kind = CTK_PUT_FIFO;
     } else if (!S_ISREG(mode) && !S_ISDIR(mode)) {
@@ -108,68 +107,77 @@ static bool describe(reader *r, ctk_board_file *file, ctk_error *err)
     } else if (access(path, S_ISDIR(mode) ? R_OK | X_OK : R_OK) != 0 && errno != ENOENT) {
         return fail_unsendable(path, "it is not readable", err);
     } else if (S_ISREG(mode)) {
-        file->kind = CTK_PUT_DATA;
+        file->kind = CTK_PUT_FILE;
         if (((mode & S_IXUSR) || ctk_glob("*.so*", ctk_path_name(path))) &&
-            ctk_is_target_binary(r->tree, path, &is_program))
-            file->kind = is_program ? CTK_PUT_PROGRAM : CTK_PUT_LIBRARY;
+            ctk_is_target_binary(r->tree, path))
+            CTK_PUSH(r->arena, r->board->binaries, path);
     }
     return true;
 }
 
 /* A file may vanish at any moment, as when another test removes it. */
-static bool walk(reader *r, const char *path, bool is_root, ctk_error *err)
+static bool walk(reader *r, const char *path, bool is_in_hidden, ctk_error *err)
 {
-    ctk_board_file file = {mirrored(r, path), .source = path, .origin = path, .shared = true};
+    ctk_board_file file = {ctk_mirrored(r->board, path), .source = path, .origin = path,
+                           .shared = true};
     ctk_strings names = {0};
-    if (ctk_map_get(&r->seen, path) || (!is_root && *ctk_path_name(path) == '.'))
+    const bool is_root = ctk_strings_have(r->board->roots, path);
+    if (ctk_map_get(&r->seen, path))
         return true;
     if (lstat(path, &file.status) != 0)
         return errno == ENOENT || ctk_fail_errno(err, "cannot read %s", path);
+    file.is_result = !is_root && (is_in_hidden || *ctk_path_name(path) == '.');
+    if (file.is_result && !is_earlier_result(&file))
+        return true;
     const bool is_directory = S_ISDIR(file.status.st_mode);
     if (!is_root && is_directory && ctk_is_tree(path)) {
-        CTK_PUSH(r->arena, r->workspace->trees, path);
+        CTK_PUSH(r->arena, r->board->trees, path);
         return true;
     }
-    if (!is_root && S_ISREG(file.status.st_mode) && is_object_file(path))
+    /* The name alone could be that of a data file. */
+    if (!is_root && S_ISREG(file.status.st_mode) && ctk_ends_with(path, ".o") &&
+        ctk_binary_at(r->arena, path).type == CTK_BINARY_OBJECT)
         return true;
     if (!ctk_interrupt_check(err) || !describe(r, &file, err))
         return false;
     ctk_map_put(r->arena, &r->seen, path, r);
-    CTK_PUSH(r->arena, r->workspace->files, file);
+    CTK_PUSH(r->arena, r->board->files, file);
     if (is_directory && !ctk_list_directory(r->arena, path, &names, err))
         return err->number == ENOENT;
     CTK_EACH (name, names)
-        if (!walk(r, ctk_path_join(r->arena, path, *name), false, err))
+        if (!walk(r, ctk_path_join(r->arena, path, *name), file.is_result, err))
             return false;
     return true;
 }
 
-bool ctk_workspace_read(ctk_arena *arena, const ctk_tree *tree, ctk_strings paths,
-                        ctk_workspace *workspace, ctk_error *err)
+bool ctk_workspace_read(ctk_remote *board, const ctk_tree *tree, ctk_error *err)
 {
-    *workspace = (ctk_workspace){.directory = ctk_absolute_path(arena, ".")};
-    reader r = {arena, tree, workspace, .seen = {0}};
+    ctk_arena *arena = board->arena;
+    reader r = {arena, tree, .board = board};
+    const char *here = ctk_absolute_path(arena, ".");
+    ctk_strings paths = CTK_ARGV(arena, board->request.argv.items[0]);
+    ctk_strings_append(arena, &paths, board->request.shared);
+    board->work = ctk_path_normal(arena, ctk_mirrored(board, here), NULL);
     ctk_strings spellings = {0};
     CTK_EACH (typed, paths) {
         const char *path = ctk_absolute_path(arena, *typed);
         if (!**typed || !(ctk_is_directory(path) || ctk_is_file(path)) || !path[1])
             return ctk_fail(err, CTK_USAGE, "--share: '%s' is not a file or directory below /",
                             *typed);
-        ctk_strings_add_once(arena, &workspace->roots, path);
-        const char *whole =
-            **typed == '/' ? *typed : ctk_path_join(arena, workspace->directory, *typed);
+        ctk_strings_add_once(arena, &board->roots, path);
+        const char *whole = **typed == '/' ? *typed : ctk_path_join(arena, here, *typed);
         whole = ctk_format(arena, "/%s", ctk_path_normal(arena, whole, NULL));
         if (ctk_equal(ctk_absolute_path(arena, whole), path))
             CTK_PUSH(arena, spellings, whole);
     }
     /* Each root is walked, even one inside another, since it may be hidden. */
-    CTK_EACH (root, workspace->roots)
-        if (!walk(&r, *root, true, err))
+    CTK_EACH (root, board->roots)
+        if (!walk(&r, *root, false, err))
             return false;
-    CTK_EACH (file, workspace->files)
+    CTK_EACH (file, board->files)
         if (file->kind == CTK_PUT_SYMLINK && access(file->origin, F_OK) == 0 &&
             !ctk_map_get(&r.seen, ctk_absolute_path(arena, file->origin)))
-            CTK_PUSH(arena, workspace->leaving, file->path);
+            CTK_PUSH(arena, board->leaving, file->path);
     ctk_strings_sort(&spellings);
     CTK_EACH (typed, spellings)
         add_spelling(&r, *typed);

@@ -24,8 +24,8 @@ typedef struct {
     const ctk_smoke_request *request;
     ctk_smoke_report *report;
     ctk_machine machine; /* where the programs run; empty under QEMU */
-    ctk_board *board;
-    ctk_payload payload;
+    ctk_remote *board;
+    ctk_board_jobs jobs;
     ctk_smoke_build build;
     CTK_VECTOR(const ctk_smoke_program *) programs;
     bool prepared;
@@ -162,15 +162,12 @@ static ctk_strings arguments_of(const smoke_run *s, const ctk_smoke_program *pro
 /* Each program is two jobs in a row: without a GPU, and with one. */
 static bool send_programs(smoke_run *s, ctk_error *err)
 {
-    s->payload.use_board = s->request->use_board;
-    s->payload.sources = s->request->sources;
     CTK_EACH (program, s->programs)
         for (int on_gpu = 0;
              on_gpu < 2 && !(*program)->failure && (*program)->needs != CTK_NEEDS_NO_RUN; on_gpu++)
-            CTK_PUSH(s->arena, s->payload.jobs,
-                     (ctk_board_job){.argv = arguments_of(s, *program, on_gpu)});
-    ctk_info("Copying them to %s", s->board->destination);
-    return !s->payload.jobs.count || ctk_board_send(s->board, &s->tree, &s->payload, err);
+            CTK_PUSH(s->arena, s->jobs, arguments_of(s, *program, on_gpu));
+    ctk_info("Copying them to %s", s->request->destination);
+    return !s->jobs.count || ctk_board_send(s->board, &s->tree, s->jobs, err);
 }
 
 static bool launch(const smoke_run *s, const ctk_smoke_program *program, bool emulated,
@@ -181,8 +178,8 @@ static bool launch(const smoke_run *s, const ctk_smoke_program *program, bool em
                                      .time_limit = s->request->time_limit,
                                      .cache = emulated ? s->request->cache : NULL};
     ctk_process process = ctk_local_process(s->arena, &s->tree, &request);
-    for (size_t job = 0; job < s->payload.jobs.count; job++)
-        if (s->payload.jobs.items[job].argv.items[0] == program->path)
+    for (size_t job = 0; job < s->jobs.count; job++)
+        if (s->jobs.items[job].items[0] == program->path)
             return ctk_board_run(s->board, job + on_gpu, process, outcome, err);
     process.directory = s->build.directory;
     ctk_error failure;
@@ -306,9 +303,11 @@ static bool find_runner(smoke_run *s, ctk_error *err)
 {
     if (s->request->destination) {
         s->report->runner = CTK_RUNNER_SSH;
-        if (!ctk_board_connect(s->arena, s->request->destination, &s->board, err))
+        const ctk_run_request request = {.destination = s->request->destination,
+                                         .use_board = s->request->use_board,
+                                         .sources = s->request->sources};
+        if (!ctk_board_connect(s->arena, &request, &s->board, &s->machine, err))
             return false;
-        s->machine = s->board->machine;
         warn_of_differences(s, s->tree.target);
         return true;
     }

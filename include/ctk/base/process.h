@@ -4,6 +4,8 @@
 
 #include "ctk/base/text.h"
 
+#include <sys/types.h>
+
 typedef struct {
     ctk_strings argv;        /* the program is looked up on PATH */
     ctk_strings environment; /* NAME=VALUE to set, NAME to unset */
@@ -29,6 +31,8 @@ bool ctk_need_program(const char *name, const char *package, ctk_error *err);
  * that was started before it, so programs that clean up can still be run afterwards. */
 bool ctk_process_run(ctk_arena *arena, const ctk_process *process, ctk_outcome *outcome,
                      ctk_error *err);
+/* Stops the child at the time limit. Returns false, with errno set, if the status is lost. */
+bool ctk_process_wait(pid_t pid, unsigned time_limit, bool heed_interrupt, ctk_outcome *outcome);
 /* Replaces this program. Returns only on failure. */
 bool ctk_process_exec(const ctk_process *process, ctk_error *err);
 /* For a forked process that outlives its parent. */

@@ -17,14 +17,14 @@ typedef struct {
     unsigned time_limit;     /* seconds; 0 for none */
     const char *cache;       /* the emulator is kept there; NULL for no emulator */
     const char *destination; /* NULL for this machine */
-    ctk_strings copies;      /* these two are as in ctk_payload */
-    bool use_board;
-    ctk_strings shared;    /* paths for ctk_workspace_read; none for an empty directory */
-    ctk_strings copy_back; /* these two are as in ctk_results */
-    ctk_strings deletable;
+    ctk_strings copies;      /* files and directories for the program's working directory there */
+    bool use_board;          /* see ctk_bundle_request */
+    ctk_strings shared;      /* what it finds at the same paths as here */
+    ctk_strings copy_back;   /* as the program would name them */
+    ctk_strings deletable;   /* the directories in which a deletion is repeated here */
     bool gdb;
     const char *gdb_script; /* with gdb: where to write the commands for the user's own debugger */
-    ctk_store_options sources; /* for QEMU, if it must be fetched */
+    ctk_store_options sources; /* for QEMU and patchelf, if they must be fetched */
 } ctk_run_request;
 
 /* local.c. Does this machine run the tree's programs by itself, with no QEMU? */
@@ -34,10 +34,6 @@ ctk_process ctk_local_process(ctk_arena *arena, const ctk_tree *tree,
                               const ctk_run_request *request);
 /* The process that only builds the emulator. */
 ctk_process ctk_emulator_preparation(ctk_arena *arena, const ctk_tree *tree, const char *cache);
-/* layer.c. Fills DIRECTORY with symlinks to the libraries that the shell's layer adds for PROGRAM.
- */
-bool ctk_link_layer_libraries(const ctk_tree *tree, const char *program, const char *directory,
-                              ctk_error *err);
 /* Writes the emulator's interpreter for this machine to standard output. */
 bool ctk_interpreter_print(void);
 /* children.c. Sets this process up for the tree's runner: chooses QEMU and its CPU, and lets a
@@ -50,8 +46,7 @@ bool ctk_run(const ctk_tree *tree, const ctk_run_request *request, int *status, 
 /* gdb_shell.c. Debugs the shell's command from outside. SCRIPT is as a request's gdb_script. */
 bool ctk_debug_in_shell(const ctk_tree *tree, ctk_shell_options options, const char *script,
                         int *status, ctk_error *err);
-/* remote.c. The part of ctk_run for a request with a destination. */
-bool ctk_run_on_board(ctk_arena *arena, const ctk_tree *tree, const ctk_run_request *request,
-                      ctk_outcome *outcome, ctk_error *err);
+/* environment.c. Is this process part of a ctest run that CTK_SYSROOT_SSH set up? */
+bool ctk_is_board_test(void);
 
 #endif

@@ -12,11 +12,8 @@ stop_job() {
     done
 } 2>/dev/null
 
-report_status() {
-    echo "ctk-board status $(cat "$directory/jobs/$1.status")"
-} 2>/dev/null
-
-report_view() {
+report() {
+    [ ! -s "$directory/jobs/$1.status" ] || echo "ctk-board status $(cat "$directory/jobs/$1.status")"
     [ ! -e "$directory/jobs/$1.entered" ] || echo 'ctk-board view yes'
 }
 
