@@ -6,7 +6,6 @@ libctk_a_SOURCES += \
 	src/deps/ros_packages.c \
 	src/deps/ros_workspace.c \
 	src/deps/ros_yaml_file.c \
-	src/deps/ros_yaml_file.h \
 	src/deps/rosdep.c \
 	src/deps/rosdep_sources.c \
 	src/deps/scan.c \

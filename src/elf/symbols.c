@@ -1,4 +1,4 @@
-#include "ctk/elf/symbols.h"
+#include "ctk/elf/binary.h"
 
 #include <libiberty/demangle.h>
 #include <stdlib.h>
