@@ -29,7 +29,7 @@ static void add_programs(ctk_audit *audit, const char *directory, ctk_strings *p
     CTK_EACH (name, names) {
         const char *real =
             ctk_absolute_path(audit->arena, ctk_path_join(audit->arena, directory, *name));
-        if (!ctk_interrupted() && is_target_program(audit, real))
+        if (!ctk_interrupted() && ctk_is_file(real) && is_target_program(audit, real))
             CTK_PUSH(audit->arena, *programs, real);
     }
 }
@@ -116,12 +116,6 @@ static bool check_file(checker *self, const char *name, const char *real, ctk_er
     return true;
 }
 
-/* What there is to show for the operands so far. */
-static size_t results_of(const ctk_report *report)
-{
-    return report->binaries + report->accepted + ctk_report_count(report, CTK_SEVERITY_ERROR);
-}
-
 static bool check_operand(checker *self, const char *name, ctk_error *err)
 {
     ctk_audit *audit = self->audit;
@@ -132,12 +126,15 @@ static bool check_operand(checker *self, const char *name, ctk_error *err)
         ctk_fail(err, CTK_USAGE, "%s is a tree, not a directory of your binaries", name);
         return ctk_remedy(err, "use `ctk-sysroot verify` for a tree");
     }
-    const size_t before = results_of(audit->report);
+    const ctk_report before = *audit->report;
     if (ctk_is_directory(name) ? !ctk_audit_directory(audit, real, name, err)
                                : !check_file(self, name, real, err))
         return false;
     /* A package may well hold only scripts or data. */
-    if (results_of(audit->report) > before || ctk_ends_with(name, ".whl") || ctk_is_deb(real))
+    if (audit->report->binaries > before.binaries || ctk_ends_with(name, ".whl") ||
+        ctk_is_deb(real) ||
+        ctk_report_count(audit->report, CTK_SEVERITY_ERROR) >
+            ctk_report_count(&before, CTK_SEVERITY_ERROR))
         return true;
     ctk_fail(err, CTK_FAILED, "%s holds no program, library, object or archive", name);
     return ctk_remedy(err, "name the directory that the build wrote to, a tar of the installed "

@@ -37,7 +37,7 @@ static void check_symlink(ctk_audit *audit, ctk_prefix *prefix, const char *path
 static void check_regular_file(ctk_audit *audit, ctk_prefix *prefix, const char *path,
                                contents *found)
 {
-    if ((ctk_ends_with(path, ".deb") || ctk_ends_with(path, ".whl")) && ctk_is_package(path)) {
+    if (ctk_ends_with(path, ".deb") || ctk_ends_with(path, ".whl")) {
         CTK_PUSH(audit->lasting, found->packages, path);
         return;
     }

@@ -32,25 +32,23 @@ static const char *usual_package(ctk_arena *arena, const char *file)
     const char *suffix = strstr(file, ".so.");
     if (!suffix || !ctk_starts_with(file, "lib") || !ctk_is_word(file, "._+-"))
         return NULL;
-    const char *stem =
-        ctk_replace(arena, ctk_lower(arena, ctk_copy_n(arena, file, suffix - file)), "_", "-");
     const char *number = suffix + strlen(".so.");
-    return ctk_format(arena, "%s%s%.*s", stem, isdigit((unsigned char)suffix[-1]) ? "-" : "",
-                      (int)strcspn(number, "."), number);
+    return ctk_format(arena, "%.*s%s%.*s", (int)(suffix - file), file,
+                      isdigit((unsigned char)suffix[-1]) ? "-" : "", (int)strcspn(number, "."),
+                      number);
 }
 
-/* Those that are named after the missing file, or else all. */
-static ctk_strings likely_packages(ctk_arena *arena, ctk_strings related, const char *missing)
+/* Those that the archive names and that are named after the missing FILE, or else all. */
+static ctk_strings likely_packages(ctk_arena *arena, const ctk_archive *archive, const char *file)
 {
-    const char *stem = ctk_replace(
-        arena, ctk_lower(arena, ctk_copy_n(arena, missing, strcspn(missing, "."))), "_", "-");
-    ctk_strings likely = {0};
+    const char *stem = ctk_copy_n(arena, file, strcspn(file, "."));
+    ctk_strings related = {0}, likely = {0};
+    ctk_strings_add_each_once(arena, &related, archive->omitted);
+    ctk_strings_add_each_once(arena, &related, archive->related);
     CTK_EACH (name, related)
         if (*stem && strstr(*name, stem))
             CTK_PUSH(arena, likely, *name);
-    likely = likely.count ? likely : related;
-    likely.count = likely.count < MAX_SUGGESTED ? likely.count : MAX_SUGGESTED;
-    return likely;
+    return likely.count ? likely : related;
 }
 
 static const char *remedy_for(const ctk_audit *audit, const char *owner, const char *missing)
@@ -64,17 +62,15 @@ static const char *remedy_for(const ctk_audit *audit, const char *owner, const c
     if (wanted && !ctk_strings_have(audit->target->components, wanted))
         return ctk_format(arena, "assemble the tree again with --with %s", wanted);
     const ctk_archive *archive = archive_named(audit, owner);
-    ctk_strings absent = {0};
-    if (archive) {
-        ctk_strings_add_each_once(arena, &absent, archive->omitted);
-        ctk_strings_add_each_once(arena, &absent, archive->related);
-    }
-    const ctk_strings likely = likely_packages(arena, absent, name);
-    const char *usual = usual_package(arena, name);
+    const char *as_package = ctk_replace(arena, ctk_lower(arena, name), "_", "-");
+    const ctk_strings likely =
+        archive ? likely_packages(arena, archive, as_package) : (ctk_strings){0};
+    const char *usual = usual_package(arena, as_package);
     ctk_buffer text = {.arena = arena};
     ctk_buffer_text(&text, "add the package that has it with --package");
     if (likely.count)
-        ctk_buffer_format(&text, "; %s names %s", owner, ctk_join(arena, likely, ", "));
+        ctk_buffer_format(&text, "; %s names %s", owner,
+                          ctk_first_few(arena, likely, MAX_SUGGESTED));
     if (usual && !ctk_strings_have(likely, usual) && !archive_named(audit, usual))
         ctk_buffer_format(&text, "; such a package is usually called %s", usual);
     return text.data;
@@ -97,8 +93,7 @@ static void report_symlinks(const survey *s)
     CTK_EACH (entry, s->record->dropped)
         ctk_audit_suspect(
             audit, !audit->target->rootfs && !is_as_on_board(audit, entry->owner),
-            CTK_FINDING_DANGLING_LINK, ctk_tree_path(audit->arena, audit->tree, entry->path),
-            remedy_for(audit, entry->owner, entry->link),
+            CTK_FINDING_DANGLING_LINK, entry->path, remedy_for(audit, entry->owner, entry->link),
             "was left out: it is a symlink to %s, which no package in the tree has", entry->link);
 }
 
@@ -167,8 +162,7 @@ static void report_package_file(const survey *s, const ctk_record_entry *entry)
     const char *first = missing.items[0];
     const char *more =
         missing.count > 1 ? ctk_format(audit->arena, " (nor are %zu more)", missing.count - 1) : "";
-    ctk_audit_find(audit, CTK_FINDING_MISSING_PATH,
-                   ctk_tree_path(audit->arena, audit->tree, entry->path),
+    ctk_audit_find(audit, CTK_FINDING_MISSING_PATH, entry->path,
                    remedy_for(audit, entry->owner, first), "names %s, which is not in the tree%s",
                    first, more);
 }

@@ -24,17 +24,16 @@ void ctk_audit_page_size(ctk_audit *audit, const char *path, const ctk_binary *b
         ctk_version_within(audit->target->glibc, NULL,
                            ctk_json_string(audit->facts.data, "glibc_ignores_alignment")))
         largest = binary->alignment;
-    if (largest >= usual && largest >= optional)
-        return;
     const uintmax_t needed = usual > optional ? usual : optional;
-    ctk_audit_suspect(
-        audit, largest < usual, CTK_FINDING_PAGE_SIZE, path,
-        ctk_format(audit->arena, "link it with -Wl,-z,max-page-size=%ju", needed),
-        "is laid out for pages of at most %ju bytes, so it will not load %s pages of %ju",
-        (uintmax_t)largest,
-        largest < usual ? "on this target, whose kernels usually have"
-                        : "if the board's kernel is built for",
-        largest < usual ? (uintmax_t)usual : needed);
+    if (largest < needed)
+        ctk_audit_suspect(
+            audit, largest < usual, CTK_FINDING_PAGE_SIZE, path,
+            ctk_format(audit->arena, "link it with -Wl,-z,max-page-size=%ju", needed),
+            "is laid out for pages of at most %ju bytes, so it will not load %s pages of %ju",
+            (uintmax_t)largest,
+            largest < usual ? "on this target, whose kernels usually have"
+                            : "if the board's kernel is built for",
+            largest < usual ? (uintmax_t)usual : needed);
 }
 
 /* The instructions whose bits under MASK are VALUE. */

@@ -55,8 +55,7 @@ static void check_target_file(ctk_audit *audit, ctk_prefix *prefix, const char *
         ctk_audit_matches(audit, "driver_directories", ctk_audit_name(audit, path)))
         return;
     const ctk_needs needs = ctk_load(audit, prefix, path, false);
-    /* A library that is simply absent is one of the sysroot's gaps, which name the package to add.
-     */
+    /* A library that is simply absent is one of the gaps, which name the package to add. */
     CTK_EACH (need, needs)
         if (!in_sysroot || need->outcome != CTK_NEED_MISSING || need->rejected ||
             strchr(need->name, '/'))

@@ -108,6 +108,11 @@ wheel() {
     report 1 check "$TREE" sum.tgz x.deb
     assert_findings 'error damaged-file '{sum.tgz,x.deb}
     assert_said 'gzip checksum'
+    deb arm64 xz
+    ar d x.deb control.tar.xz
+    report 1 check "$TREE" x.deb
+    assert_findings 'error damaged-file x.deb'
+    assert_said 'no control.tar'
 
     ln -s "$PWD/outside" way
     tar -cf through.tar way && tar -rf through.tar --transform 's|^root|way|' root/usr/bin/app
