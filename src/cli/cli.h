@@ -68,6 +68,9 @@ typedef struct ctk_command {
 /* Ends with NULL. The first is the default. */
 extern const ctk_command *const ctk_commands[];
 
+/* The options of a REQUEST that set a key of the profile. */
+extern const ctk_option ctk_profile_options[];
+
 /* Each by an option's name. The value is NULL where the option was not given. */
 bool ctk_cli_flag(const ctk_invocation *call, const char *name);
 const char *ctk_cli_value(const ctk_invocation *call, const char *name);

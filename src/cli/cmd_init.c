@@ -7,12 +7,6 @@
 #include "ctk/deps/ros_workspace.h"
 #include "ctk/run/board.h"
 
-static void set_member(cJSON *document, const cJSON *member)
-{
-    cJSON_DeleteItemFromObjectCaseSensitive(document, member->string);
-    cJSON_AddItemToObject(document, member->string, ctk_must(cJSON_Duplicate(member, true)));
-}
-
 static bool start_from_board(const ctk_invocation *call, cJSON **document, ctk_error *err)
 {
     ctk_match match;
@@ -75,7 +69,8 @@ static bool add_options(const ctk_invocation *call, const char *directory, cJSON
         cJSON_ArrayForEach (item, member)
             if (!make_portable(call->arena, directory, item, false, err))
                 return false;
-        set_member(document, member);
+        cJSON_DeleteItemFromObjectCaseSensitive(document, member->string);
+        cJSON_AddItemToObject(document, member->string, cJSON_Duplicate(member, true));
     }
     return true;
 }
@@ -114,24 +109,20 @@ static bool all_boards_have(ctk_arena *arena, const ctk_project *project,
 }
 
 /* ROS 1 has a package.xml too, so this goes by the keys that only ROS 2 has. */
-static bool uses_ros2(ctk_arena *arena, const ctk_profile *profile)
+static void find_ros2(ctk_arena *arena, const ctk_profile *profile, ctk_deps *deps)
 {
     ctk_ros_workspace workspace;
     ctk_error err;
-    if (!has_ros2(arena, profile) || ctk_names_have(profile->with_optional, CTK_ROS_COMPONENT))
-        return false;
+    if (!has_ros2(arena, profile))
+        return;
     if (!ctk_ros_workspace_read(arena, CTK_ARGV(arena, "."), CTK_ARGV(arena, "ROS_VERSION=2"),
                                 &workspace, &err)) {
         ctk_warn("cannot tell whether the sources use ROS 2: %s", err.cause);
-        return false;
+        return;
     }
     CTK_EACH (key, workspace.keys)
-        if (ctk_strings_match(CTK_ARGV(arena, "ament_*", "rclcpp*", "rclpy"), key->name)) {
-            ctk_info("Found %s: %s in %s", CTK_ROS_COMPONENT, key->name,
-                     ctk_path_normal(arena, key->file, NULL));
-            return true;
-        }
-    return false;
+        if (ctk_strings_match(CTK_ARGV(arena, "ament_*", "rclcpp*", "rclpy"), key->name))
+            CTK_PUSH(arena, deps->uses, {CTK_ROS_COMPONENT, key->file, key->line, key->name});
 }
 
 /* Sources often have code for other boards too, so what this one may lack is proposed as optional.
@@ -148,6 +139,7 @@ static void propose_components(ctk_arena *arena, const ctk_project *project, cJS
         ctk_warn("cannot tell which components the sources use: %s", err.cause);
         return;
     }
+    find_ros2(arena, profile, &deps);
     CTK_EACH (use, deps.uses) {
         const ctk_component *component = ctk_component_named(table, use->component);
         if (!component || component->base ||
@@ -159,10 +151,6 @@ static void propose_components(ctk_arena *arena, const ctk_project *project, cJS
                      ctk_path_normal(arena, use->file, NULL));
         ctk_strings_add_once(arena, list, component->name);
     }
-    const ctk_component *ros = ctk_component_named(table, CTK_ROS_COMPONENT);
-    if (uses_ros2(arena, profile))
-        ctk_strings_add_once(arena, all_boards_have(arena, project, ros) ? &sure : &optional,
-                             ros->name);
     const ctk_strings typed = ctk_json_strings(arena, document, "with_optional");
     CTK_EACH (name, typed)
         ctk_strings_add_once(arena, &optional, ctk_copy(arena, *name));

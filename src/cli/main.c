@@ -11,11 +11,6 @@ enum {
     MAX_JOBS = 256
 };
 
-static bool is_any(const char *word, const char *a, const char *b)
-{
-    return ctk_equal(word, a) || ctk_equal(word, b);
-}
-
 static bool run_command(ctk_invocation *call, ctk_error *err)
 {
     const bool quiet = ctk_cli_flag(call, "quiet"), json = ctk_cli_flag(call, "json");
@@ -45,11 +40,11 @@ static bool dispatch(ctk_strings words, ctk_invocation *call, ctk_error *err)
                                "project, or `ctk-sysroot --help`");
     }
     const char *first = words.count ? words.items[0] : NULL;
-    if (is_any(first, "--version", "-V")) {
+    if (ctk_equal(first, "--version") || ctk_equal(first, "-V")) {
         ctk_print("%s\n", PACKAGE_STRING);
         return true;
     }
-    if (is_any(first, "--help", "-h") || ctk_equal(first, "help")) {
+    if (ctk_equal(first, "--help") || ctk_equal(first, "-h") || ctk_equal(first, "help")) {
         if (words.count == 1) {
             ctk_cli_print_overview();
             return true;

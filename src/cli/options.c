@@ -5,6 +5,11 @@ static const ctk_option request_options[] = {
     {"host", 0, "ARCH", "where nvcc and gcc run: x86_64 or aarch64 (default: this machine)", false},
     {"target", 0, "TARGET", "aarch64 (a Jetson; the default), sbsa or x86_64", true},
     {"profile", 0, "NAME|FILE", "use a built-in profile or a profile file", true},
+    {"lock", 0, "FILE", "use exactly the archives in this lockfile", false},
+    {0},
+};
+
+const ctk_option ctk_profile_options[] = {
     {"cuda", 0, "VERSION", "CUDA release; 12.4 selects its latest patch", false},
     {"manifest", 0, "URL|FILE", "use this redist manifest and the archives it lists", false},
     {"os", 0, "NAME|none", "target OS, which provides the C library and cross gcc", false},
@@ -16,7 +21,6 @@ static const ctk_option request_options[] = {
     {"with-optional", 0, "LIST", "like --with, but only warn if one is unavailable", true},
     {"package", 0, "LIST", "add OS packages or .deb files to the target's sysroot", true},
     {"static", 0, NULL, "keep the large static libraries", false},
-    {"lock", 0, "FILE", "use exactly the archives in this lockfile", false},
     {0},
 };
 
@@ -50,6 +54,7 @@ ctk_options ctk_cli_options(ctk_arena *arena, const ctk_command *command)
     const ctk_option *const groups[] = {
         command->options,
         command->takes & CTK_TAKES_REQUEST ? request_options : NULL,
+        command->takes & CTK_TAKES_REQUEST ? ctk_profile_options : NULL,
         downloads ? source_options : NULL,
         downloads || (command->takes & CTK_TAKES_CACHE) ? cache_options : NULL,
         command->takes & CTK_TAKES_JSON ? json_options : NULL,

@@ -3,43 +3,30 @@
 /* Between the names of components or packages. */
 static const char list_separators[] = ",; \t\n";
 
-/* The options that set a key of the profile. A list has the separators of its items. */
-static const struct {
-    const char *option;
-    const char *key;
-    const char *separators;
-} profile_options[] = {
-    {"cuda", "cuda", NULL},
-    {"manifest", "manifest", NULL},
-    {"os", "os", NULL},
-    {"gcc", "gcc", NULL},
-    {"rootfs", "rootfs", NULL},
-    {"cpu", "cpu", NULL},
-    {"gpu", "gpus", ",;"},
-    {"with", "with", list_separators},
-    {"with-optional", "with_optional", list_separators},
-    {"package", "packages", list_separators},
-    {"static", "static", NULL},
-};
+static const char *profile_key(const char *option)
+{
+    if (ctk_equal(option, "gpu"))
+        return "gpus";
+    if (ctk_equal(option, "package"))
+        return "packages";
+    return ctk_equal(option, "with-optional") ? "with_optional" : option;
+}
 
 cJSON *ctk_cli_profile_document(const ctk_invocation *call)
 {
     cJSON *document = ctk_json_new_object(call->arena);
-    for (size_t i = 0; i < CTK_COUNT(profile_options); i++) {
-        const char *option = profile_options[i].option;
-        const char *key = profile_options[i].key;
-        if (!ctk_cli_flag(call, option))
-            continue;
-        if (profile_options[i].separators) {
-            ctk_strings items = ctk_request_items(call->arena, ctk_cli_values(call, option),
-                                                  profile_options[i].separators);
-            if (items.count)
-                ctk_json_add_strings(document, key, items);
-        } else if (ctk_equal(option, "static")) {
+    for (const ctk_option *option = ctk_profile_options; option->name; option++) {
+        const char *key = profile_key(option->name);
+        const ctk_strings values = ctk_cli_values(call, option->name);
+        /* A board's name can hold spaces. */
+        const ctk_strings items =
+            ctk_request_items(call->arena, values, ctk_equal(key, "gpus") ? ",;" : list_separators);
+        if (option->repeatable && items.count)
+            ctk_json_add_strings(document, key, items);
+        else if (!option->value && values.count)
             cJSON_AddTrueToObject(document, key);
-        } else {
-            ctk_json_add_string(document, key, ctk_cli_value(call, option));
-        }
+        else if (!option->repeatable && values.count)
+            ctk_json_add_string(document, key, values.items[0]);
     }
     return document;
 }
@@ -55,9 +42,9 @@ static bool check_agrees(const ctk_invocation *call, const ctk_task *task, ctk_e
 {
     if (ctk_cli_flag(call, "profile"))
         return refuse_with_lock("profile", task->options.lock_file, err);
-    for (size_t i = 0; i < CTK_COUNT(profile_options); i++)
-        if (ctk_cli_flag(call, profile_options[i].option))
-            return refuse_with_lock(profile_options[i].option, task->options.lock_file, err);
+    for (const ctk_option *option = ctk_profile_options; option->name; option++)
+        if (ctk_cli_flag(call, option->name))
+            return refuse_with_lock(option->name, task->options.lock_file, err);
     const char *host = ctk_cli_value(call, "host");
     if (host && !ctk_host_name(call->arena, host, &host, err))
         return false;

@@ -4,7 +4,6 @@ libctk_a_SOURCES += \
 	src/run/children.c \
 	src/run/environment.c \
 	src/run/gdb.c \
-	src/run/gdb.h \
 	src/run/gdb_shell.c \
 	src/run/internal.h \
 	src/run/interpreter.c \
@@ -14,7 +13,6 @@ libctk_a_SOURCES += \
 	src/run/machine.c \
 	src/run/payload.c \
 	src/run/probe.c \
-	src/run/remote.c \
 	src/run/results.c \
 	src/run/run.c \
 	src/run/scratch.c \

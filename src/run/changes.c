@@ -154,8 +154,7 @@ static bool extract(const ctk_remote *board, struct archive *archive, struct arc
             return false;
         change->source = path;
     }
-    if (change->source || archive_entry_filetype(entry) != AE_IFLNK)
-        change->mode = archive_entry_mode(entry);
+    change->mode = archive_entry_mode(entry);
     return true;
 }
 

@@ -1,9 +1,9 @@
 /* gdb reaches QEMU through a private socket, and a board through ssh, so no port is ever open. */
-#include "gdb.h"
 #include "ctk/base/embedded.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/output_file.h"
 #include "ctk/base/wait.h"
+#include "internal.h"
 
 #include <signal.h>
 #include <stdio.h>

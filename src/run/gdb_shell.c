@@ -1,7 +1,7 @@
 /* Debugging in the shell. QEMU has no ptrace, so this machine's gdb stays outside, and reaches the
  * shell's files and QEMU's socket through /proc/PID/root. */
 #include "ctk/base/embedded.h"
-#include "gdb.h"
+#include "internal.h"
 
 /* These two are also in shell-gdb.sh. */
 #define SOCKET "/run/ctk-sysroot/gdb"

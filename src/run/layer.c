@@ -8,9 +8,8 @@ static bool add_link(const ctk_audit *audit, ctk_map *chosen, const char *direct
                      const char *name, const char *file, ctk_error *err)
 {
     ctk_arena *arena = audit->arena;
-    if (ctk_map_get(chosen, name) || strchr(name, '/'))
+    if (!ctk_map_add(arena, chosen, name) || strchr(name, '/'))
         return true;
-    ctk_map_put(arena, chosen, name, chosen);
     /* The C library goes with the sysroot's loader, and CUDA with the tree's stubs. */
     if (!file || !ctk_audit_board_path(audit, file) || ctk_path_is_inside(file, audit->sysroot) ||
         ctk_audit_matches(audit, "base_libraries", name) || ctk_audit_is_driver(audit, name) ||

@@ -276,14 +276,9 @@ static bool report(ctk_results *r, ctk_error *err)
                         "a relative path starts at the program's working directory");
     if (!r->problems.count)
         return true;
-    if (r->problems.count > PROBLEMS_SHOWN) {
-        r->problems.items[PROBLEMS_SHOWN] =
-            ctk_format(arena, "\n  and %zu more", r->problems.count - PROBLEMS_SHOWN);
-        r->problems.count = PROBLEMS_SHOWN + 1;
-    }
     ctk_fail(err, CTK_FAILED, "the results from %s are incomplete:%s%s%s", r->board->destination,
-             ctk_join(arena, r->problems, ""), r->kept ? "\n  The board's versions are in " : "",
-             r->kept ? r->kept : "");
+             ctk_first_few(arena, r->problems, PROBLEMS_SHOWN),
+             r->kept ? "\n  The board's versions are in " : "", r->kept ? r->kept : "");
     return ctk_remedy(err, "%s", ctk_join(arena, r->remedies, "; "));
 }
 

@@ -47,7 +47,7 @@ static const char *way_to(const reader *r, const char *link, const char *path)
 
 static void add_link(reader *r, const char *link, const char *path)
 {
-    ctk_map_put(r->arena, &r->seen, link, r);
+    ctk_map_add(r->arena, &r->seen, link);
     CTK_PUSH(r->arena, r->board->files,
              {ctk_mirrored(r->board, link), CTK_PUT_SYMLINK, .source = way_to(r, link, path)});
 }
@@ -140,7 +140,7 @@ static bool walk(reader *r, const char *path, bool is_in_hidden, ctk_error *err)
         return true;
     if (!ctk_interrupt_check(err) || !describe(r, &file, err))
         return false;
-    ctk_map_put(r->arena, &r->seen, path, r);
+    ctk_map_add(r->arena, &r->seen, path);
     CTK_PUSH(r->arena, r->board->files, file);
     if (is_directory && !ctk_list_directory(r->arena, path, &names, err))
         return err->number == ENOENT;
