@@ -14,11 +14,11 @@ project(bench CXX)
 file(GLOB sources *.cpp)
 add_executable(app ${sources})
 """
-BUILD = "cmake -B build -DCMAKE_BUILD_TYPE=Release {} && cmake --build build -j 2"
+CONFIGURE = "cmake -B build -DCMAKE_BUILD_TYPE=Release "
 ROWS = {
-    "g++ 11 from apt": BUILD.format("-DCMAKE_CXX_COMPILER=g++-11"),
-    "clang 14 from apt": BUILD.format("-DCMAKE_CXX_COMPILER=clang++-14"),
-    "cmake and ninja from pip": "PATH=/opt/tools/bin:$PATH; " + BUILD.format("-G Ninja"),
+    "g++ 11 from apt": CONFIGURE + "-DCMAKE_CXX_COMPILER=g++-11",
+    "clang 14 from apt": CONFIGURE + "-DCMAKE_CXX_COMPILER=clang++-14",
+    "cmake and ninja from pip": "PATH=/opt/tools/bin:$PATH; " + CONFIGURE + "-G Ninja",
 }
 
 
@@ -36,8 +36,9 @@ def main(tree: Path) -> None:
         apt-get update && apt-get install -y --no-install-recommends {' '.join(PACKAGES)}
         python3 -m venv /opt/tools && /opt/tools/bin/pip install cmake ninja"""])
     print("| Installed in the shell | --no-host-builds / the shell | Target |\n|---|---|---|")
-    for name, script in ROWS.items():
-        build(enter, script)  # fetches the host builds
+    for name, configure in ROWS.items():
+        build(enter, configure)  # fetches the host builds
+        script = f"{configure} && cmake --build build -j 2"
         fast, slow = build(enter, script), build(emulate, script)
         print(f"| {name} | {slow:.1f} s / {fast:.1f} s = {slow / fast:.1f} | at least 8 |", flush=True)
     print()
@@ -46,8 +47,8 @@ def main(tree: Path) -> None:
 if __name__ == "__main__":
     for kind in "install", "host-builds":
         os.environ["CTK_SYSROOT_MIRROR"] = roots.output(roots.GET, kind, "bookworm", *PACKAGES).strip()
-    os.environ["PIP_NO_INDEX"] = "1"
     os.environ["PIP_FIND_LINKS"] = roots.output(roots.GET, "wheels", "cmake", "ninja").strip()
+    os.environ["PIP_NO_INDEX"] = "1"
     made = roots.tree("demand", "x86_64", "--with", "python")
     with tempfile.TemporaryDirectory() as directory:
         os.environ["XDG_DATA_HOME"] = f"{directory}/data"
