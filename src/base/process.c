@@ -155,6 +155,21 @@ bool ctk_process_exec(const ctk_process *process, ctk_error *err)
     return ctk_fail_errno(err, "cannot run %s", process->argv.items[0]);
 }
 
+int ctk_fork_detached(void)
+{
+    const pid_t middle = fork();
+    if (middle < 0)
+        return -1;
+    if (middle > 0) {
+        TEMP_FAILURE_RETRY(waitpid(middle, NULL, 0));
+        return 1;
+    }
+    if (fork() != 0)
+        _exit(0);
+    setsid();
+    return 0;
+}
+
 void ctk_close_all_but(const int *kept, size_t count)
 {
     CTK_SCOPED_ARENA(arena);

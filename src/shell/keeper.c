@@ -19,7 +19,6 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 
 typedef struct {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
@@ -77,7 +76,6 @@ static void answer_uname(int listener, const char *arch)
  * as long as the command itself. */
 static _Noreturn void keep(const ctk_entry *entry, int channel, int command)
 {
-    setsid();
     /* Whoever reads the command's output must not wait for this process. */
     const int kept[] = {channel, command, entry->lock, entry->tree_lock, entry->lifeline};
     ctk_close_all_but(kept, CTK_COUNT(kept));
@@ -104,16 +102,13 @@ bool ctk_entry_start_keeper(const ctk_entry *entry, int *channel, ctk_error *err
     if (entry->layer && !ctk_layer_mark_in_use(entry, err))
         return false;
     CTK_SCOPED_FD command = (int)syscall(SYS_pidfd_open, getpid(), 0);
-    pid_t middle = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
-    if (middle < 0)
+    const int side =
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? ctk_fork_detached() : -1;
+    if (side < 0)
         return ctk_fail_errno(err, "cannot start the shell");
-    /* A grandchild, so that the command has no child that it did not start. */
-    if (middle == 0 && fork() == 0)
+    if (side == 0)
         keep(entry, ends[1], command);
-    if (middle == 0)
-        _exit(0);
     close(ends[1]);
-    TEMP_FAILURE_RETRY(waitpid(middle, NULL, 0));
     *channel = ends[0];
     return TEMP_FAILURE_RETRY(read(*channel, &ready, 1)) == 1 ||
            ctk_fail(err, CTK_FAILED, "cannot start the shell: no more processes can be made");

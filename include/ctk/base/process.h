@@ -35,6 +35,9 @@ bool ctk_process_run(ctk_arena *arena, const ctk_process *process, ctk_outcome *
 bool ctk_process_wait(pid_t pid, unsigned time_limit, bool heed_interrupt, ctk_outcome *outcome);
 /* Replaces this program. Returns only on failure. */
 bool ctk_process_exec(const ctk_process *process, ctk_error *err);
+/* As fork, but the new process has a session of its own and is no child of this one, so a program
+ * that replaces this one has no child that it did not start. Gives 0 there, 1 here, or -1. */
+int ctk_fork_detached(void);
 /* For a forked process that outlives its parent. */
 void ctk_close_all_but(const int *kept, size_t count);
 
