@@ -5,6 +5,8 @@
 #include "ctk/base/process.h"
 #include "ctk/rootfs/board.h"
 
+#include <sysexits.h>
+
 bool ctk_runtime_add_board(const char *directory, const ctk_target *target, unsigned cores,
                            ctk_error *err)
 {
@@ -60,10 +62,12 @@ bool ctk_emulator_ask(ctk_arena *arena, ctk_strings argv, const char **answer, c
     ctk_outcome outcome;
     if (!ctk_process_run(arena, &(ctk_process){.argv = argv}, &outcome, err))
         return false;
-    if (outcome.status)
-        return ctk_fail(
-            err, outcome.status == CTK_USAGE ? CTK_USAGE : CTK_FAILED, "%s",
-            ctk_replace(arena, ctk_trim(arena, outcome.errors.data), "ctk-sysroot: ", ""));
+    if (outcome.status) {
+        ctk_fail(err, outcome.status == CTK_USAGE ? CTK_USAGE : CTK_FAILED, "%s",
+                 ctk_replace(arena, ctk_trim(arena, outcome.errors.data), "ctk-sysroot: ", ""));
+        err->absent = outcome.status == EX_UNAVAILABLE;
+        return false;
+    }
     *answer = ctk_copy_n(arena, outcome.output.data, strcspn(outcome.output.data, "\n"));
     return true;
 }

@@ -81,7 +81,9 @@ static bool write_board(ctk_arena *arena, const ctk_tree *tree, const char *top,
         !ctk_runtime_add_preload(runtime, "board.so", "../../board.so", err) ||
         !ctk_make_directories(ctk_path_join(arena, top, "etc"), err))
         return false;
-    if (!ctk_emulator_directory(arena, tree, &driver, err))
+    if (!ctk_emulator_directory(arena, tree, &driver, err) && !err->absent)
+        return ctk_context(err, "programs would find no GPU in the image");
+    if (!driver)
         ctk_warn("programs that probe the GPU will find none in this image: %s", err->cause);
     const char *preloads = ctk_format(arena, "%s" RUNTIME "/$LIB/board.so\n",
                                       driver ? RUNTIME "/$LIB/emulator.so\n" : "");

@@ -4,14 +4,12 @@
 #include "ctk/accel/board.h"
 #include "ctk/base/embedded.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
 #include "ctk/base/process.h"
 
 /* The script takes longer than all the rest of an entry, so the layer remembers its answer. */
 static bool find_library(ctk_entry *entry, ctk_error *err)
 {
-    static const char none[] = "none";
     ctk_arena *arena = entry->arena;
     const char *note = entry->layer ? ctk_layer_path(entry, "emulator") : NULL;
     const char *known = note && !entry->is_new_tree ? ctk_read_link(arena, note) : NULL;
@@ -19,19 +17,18 @@ static bool find_library(ctk_entry *entry, ctk_error *err)
         entry->emulator = known;
         return true;
     }
-    if (ctk_equal(known, none) && !entry->options->emulate_gpu)
-        return true;
-    bool built = ctk_emulator_directory(arena, entry->tree, &entry->emulator, err);
-    if (!ctk_interrupt_check(err))
-        return false;
-    if (note) {
+    if (note)
         unlink(note);
-        if (symlink(built ? entry->emulator : none, note) != 0)
+    if (ctk_emulator_directory(arena, entry->tree, &entry->emulator, err)) {
+        if (note && symlink(entry->emulator, note) != 0)
             ctk_debug("cannot write %s", note);
+        return true;
     }
-    if (!built && entry->cross && !entry->options->emulate_gpu)
+    if (!err->absent || entry->options->emulate_gpu)
+        return ctk_context(err, "programs would find no GPU in the shell");
+    if (entry->cross && entry->is_new_tree)
         ctk_warn("programs that probe the GPU will find none in this shell: %s", err->cause);
-    return built || !entry->options->emulate_gpu;
+    return true;
 }
 
 bool ctk_entry_find_emulator(ctk_entry *entry, ctk_error *err)

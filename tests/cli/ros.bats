@@ -40,7 +40,10 @@ packages() {
         _sysconfigdata__aarch64-linux-gnu.py
     assert_contains "$(names "$(<tree/ctk-sysroot.lock)")" libpython3-dev python3-pip python3-venv
     assert_file tree/COLCON_IGNORE
-    ctk image -q tree --shell -o image.tar
+    # The mock compiler cannot build the driver's stand-in. Status 69 says that a tree has none.
+    run -1 ctk image -q tree --shell -o image.tar
+    printf '#!/bin/sh\n[ "$2" != --library ] || exit 69\nexec /bin/sh "$@"\n' | install -D /dev/stdin mock/sh
+    PATH=$PWD/mock:$PATH ctk image -q tree --shell -o image.tar
     grep -qa PYTHONPYCACHEPREFIX=/var/tmp/__pycache__ image.tar
 }
 

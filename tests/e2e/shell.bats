@@ -355,6 +355,17 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
     assert_contains "$output" 'such as sm_87'
 }
 
+@test "where the driver's stand-in cannot be built, the shell and its image stop" {
+    local broken=(as_user XDG_DATA_HOME="$PWD/data" CTK_SYSROOT_CACHE=/dev/null/none "$PUBLIC/ctk-sysroot")
+    for _ in 1 2; do
+        run -1 "${broken[@]}" shell "$TREE" -- touch ran
+        assert_contains "$output" 'no GPU in the shell' 'set CTK_SYSROOT_CACHE'
+    done
+    run -1 "${broken[@]}" image "$TREE" --shell -o image.tar
+    assert_contains "$output" 'no GPU in the image' 'set CTK_SYSROOT_CACHE'
+    refute_path ran image.tar
+}
+
 @test "uname, lsb_release, dpkg, a GPU probe and -march=native find the board" {
     new_project probes
     run -0 inside 'cmake -B build -G Ninja . && ninja -C build && build/dot'

@@ -20,7 +20,8 @@ bool ctk_runtime_add_preload(const char *directory, const char *name, const char
 
 /* Gives the line that one of the emulator's scripts prints. */
 bool ctk_emulator_ask(ctk_arena *arena, ctk_strings argv, const char **answer, ctk_error *err);
-/* The directory of the driver's stand-ins, which are built if the cache lacks them. */
+/* The directory of the driver's stand-ins, which are built if the cache lacks them. Sets
+ * err->absent for a tree that can have none, as its CUDA is too old. */
 bool ctk_emulator_directory(ctk_arena *arena, const ctk_tree *tree, const char **directory,
                             ctk_error *err);
 
