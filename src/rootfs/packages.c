@@ -14,6 +14,7 @@ typedef struct {
     const ctk_memtree *shell;
     ctk_installed *installed;
     ctk_map lists; /* to a ctk_buffer of paths, by owner_key */
+    ctk_strings cuda_packages;
 } census;
 
 /* NULL if the stanza's names could not be part of a file's. */
@@ -118,7 +119,7 @@ static void collect_lists(census *c)
 
 /* For a package whose .deb is not at hand. The first to name an OWNER gets its files. */
 static ctk_installed_package *describe(census *c, const char *name, const char *version,
-                                       const char *owner, const char *provides)
+                                       const char *owner)
 {
     ctk_installed_package *package = ctk_map_get(&c->installed->by_name, name);
     if (package || !version)
@@ -126,9 +127,8 @@ static ctk_installed_package *describe(census *c, const char *name, const char *
     package = add(c, ctk_bytes_of(ctk_format(
                          c->arena,
                          "Package: %s\nVersion: %s\nArchitecture: %s\nMaintainer: ctk-sysroot\n"
-                         "Description: unpacked by ctk-sysroot\n%s%s",
-                         name, version, ctk_debian_architecture(c->shell->target->arch),
-                         *provides ? "Provides: " : "", provides)));
+                         "Description: unpacked by ctk-sysroot\n",
+                         name, version, ctk_debian_architecture(c->shell->target->arch))));
     const ctk_buffer *list = ctk_map_get(&c->lists, owner);
     if (package && list) {
         package->list = list->data;
@@ -153,7 +153,7 @@ static void add_nvidia_names(census *c, const char *component, const char *versi
             ctk_replace(arena, name, "{major}", ctk_format(arena, "%u", ctk_version_part(cuda, 0)));
         name = ctk_replace(arena, name, "{cuda}",
                            ctk_replace(arena, ctk_version_series(arena, cuda), ".", "-"));
-        ctk_installed_package *package = describe(c, name, version, component, "");
+        ctk_installed_package *package = describe(c, name, version, component);
         if (package)
             package->is_pinned = true;
     }
@@ -168,70 +168,73 @@ static void add_toolkit(census *c, const ctk_target *tree)
         add_nvidia_names(c, archive->component, archive->version ? archive->version : "0");
         if (!ctk_ends_with(archive->path, ".deb") || ctk_equal(archive->layout, "sysroot"))
             continue;
-        ctk_installed_package *package = describe(c, archive->name, archive->version, "", "");
+        ctk_installed_package *package = describe(c, archive->name, archive->version, "");
         if (package)
             package->is_pinned = true;
     }
     /* Projects read the board's release from it. apt may replace it with the real one. */
     if (tree->l4t)
-        describe(c, "nvidia-l4t-core", ctk_format(c->arena, "%s-0", tree->l4t), "", "");
+        describe(c, "nvidia-l4t-core", ctk_format(c->arena, "%s-0", tree->l4t), "");
 }
 
-ctk_strings ctk_installed_needs(ctk_arena *arena, const ctk_installed_package *package)
+static void index_providers(census *c)
 {
-    return ctk_split(arena,
-                     ctk_format(arena, "%s,%s",
-                                ctk_stanza_field(arena, package->stanza, "Pre-Depends"),
-                                ctk_stanza_field(arena, package->stanza, "Depends")),
-                     ",");
+    CTK_EACH (package, c->installed->all) {
+        const ctk_relations names = ctk_relations_parse(
+            c->arena, ctk_stanza_field(c->arena, (*package)->stanza, "Provides"), ",");
+        CTK_EACH (relation, names)
+            ctk_map_put(c->arena, &c->installed->providers, relation->name, *package);
+    }
 }
 
-static bool is_met(const census *c, const ctk_map *provided, ctk_relations alternatives)
+/* An empty VALUE only removes the field. */
+static ctk_bytes with_field(ctk_arena *arena, ctk_bytes stanza, const char *name, const char *value)
 {
+    const ctk_strings lines = ctk_split(arena, ctk_copy_n(arena, stanza.data, stanza.size), "\n");
+    ctk_buffer text = {.arena = arena};
+    bool is_old = false;
+    CTK_EACH (line, lines) {
+        if (!strchr(" \t", **line))
+            is_old = !strncasecmp(*line, name, strlen(name)) && (*line)[strlen(name)] == ':';
+        if (!is_old)
+            ctk_buffer_format(&text, "%s\n", *line);
+    }
+    if (*value)
+        ctk_buffer_format(&text, "%s: %s\n", name, value);
+    return ctk_buffer_bytes(&text);
+}
+
+static bool is_unmet_need_of_cuda(const census *c, const char *need)
+{
+    const ctk_relations alternatives = ctk_relations_parse(c->arena, need, "|");
+    bool names_cuda = false;
     CTK_EACH (relation, alternatives) {
         const ctk_installed_package *package = ctk_map_get(&c->installed->by_name, relation->name);
-        if (ctk_map_get(provided, relation->name) ||
+        if (ctk_map_get(&c->installed->providers, relation->name) ||
             (package && ctk_relation_admits(relation, package->version)))
-            return true;
+            return false;
+        names_cuda |= ctk_strings_match(c->cuda_packages, relation->name);
     }
-    return false;
+    return names_cuda;
 }
 
 /* One unmet dependency makes apt refuse all work, and the plan leaves out those on CUDA and on its
- * driver, which the tree or the board supplies. Any other is for apt to report and to mend. */
-static void provide_cuda(census *c)
+ * driver. So the package loses them, and apt does not take what they name for installed. Any other
+ * is for apt to report and to mend. The FIELD ends up on one line, as the first entry expects. */
+static void drop_needs_of_cuda(const census *c, ctk_installed_package *package, const char *field)
 {
     ctk_arena *arena = c->arena;
-    const ctk_strings cuda = ctk_cuda_packages_load(arena, ctk_components_load(arena));
-    ctk_map provided = {0};
-    ctk_strings rest = {0};
-    CTK_EACH (package, c->installed->all) {
-        const ctk_relations names = ctk_relations_parse(
-            arena, ctk_stanza_field(arena, (*package)->stanza, "Provides"), ",");
-        CTK_EACH (relation, names)
-            ctk_map_put(arena, &provided, relation->name, *package);
-    }
-    CTK_EACH (package, c->installed->all) {
-        const ctk_strings needs = ctk_installed_needs(arena, *package);
-        CTK_EACH (need, needs) {
-            const ctk_relations alternatives = ctk_relations_parse(arena, *need, "|");
-            const ctk_relation *first = NULL;
-            CTK_EACH (relation, alternatives)
-                if (!first && ctk_strings_match(cuda, relation->name))
-                    first = relation;
-            if (!first || is_met(c, &provided, alternatives))
-                continue;
-            const char *nudge = ctk_equal(first->comparison, "<<")   ? "~"
-                                : ctk_equal(first->comparison, ">>") ? "+"
-                                                                     : "";
-            ctk_strings_add_once(arena, &rest,
-                                 first->version ? ctk_format(arena, "%s (= %s%s)", first->name,
-                                                             first->version, nudge)
-                                                : first->name);
-        }
-    }
-    if (rest.count)
-        describe(c, "ctk-sysroot-provided", "1", "", ctk_join(arena, rest, ", "));
+    const char *old = ctk_stanza_field(arena, package->stanza, field);
+    const ctk_strings needs = ctk_split(arena, ctk_replace(arena, old, "\n", ""), ",");
+    ctk_strings kept = {0};
+    if (!needs.count)
+        return;
+    CTK_EACH (need, needs)
+        if (!is_unmet_need_of_cuda(c, *need))
+            CTK_PUSH(arena, kept, *need);
+    /* To apt, the repository's package is now another version. */
+    package->is_pinned |= kept.count < needs.count;
+    package->stanza = with_field(arena, package->stanza, field, ctk_join(arena, kept, ","));
 }
 
 bool ctk_shell_packages(const ctk_memtree *shell, const ctk_memtree *tree, ctk_installed *installed,
@@ -250,9 +253,14 @@ bool ctk_shell_packages(const ctk_memtree *shell, const ctk_memtree *tree, ctk_i
             return false;
         if (ctk_equal(archive->layout, "shell-package") ||
             ctk_equal(archive->layout, "shell-host-tool"))
-            describe(&c, archive->name, archive->version, owner_key(c.arena, archive), "");
+            describe(&c, archive->name, archive->version, owner_key(c.arena, archive));
     }
     add_toolkit(&c, tree->target);
-    provide_cuda(&c);
+    index_providers(&c);
+    c.cuda_packages = ctk_cuda_packages_load(c.arena, ctk_components_load(c.arena));
+    CTK_EACH (package, installed->all) {
+        drop_needs_of_cuda(&c, *package, "Pre-Depends");
+        drop_needs_of_cuda(&c, *package, "Depends");
+    }
     return true;
 }

@@ -53,13 +53,12 @@ typedef struct {
 typedef struct {
     CTK_VECTOR(ctk_installed_package *) all;
     ctk_map by_name;
+    ctk_map providers; /* by each name that they provide */
 } ctk_installed;
 
 /* packages.c. The board's packages, the locked ones, and NVIDIA's names for what TREE has. */
 bool ctk_shell_packages(const ctk_memtree *shell, const ctk_memtree *tree, ctk_installed *installed,
                         ctk_error *err);
-/* Its Pre-Depends and Depends, each with its alternatives. */
-ctk_strings ctk_installed_needs(ctk_arena *arena, const ctk_installed_package *package);
 /* dpkg.c */
 bool ctk_shell_add_dpkg_database(ctk_memtree *shell, const ctk_installed *installed,
                                  ctk_error *err);

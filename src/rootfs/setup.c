@@ -8,7 +8,6 @@
 
 typedef struct {
     const ctk_installed *installed;
-    ctk_map providers;
     ctk_map seen;
     ctk_buffer text;
 } ordering;
@@ -20,11 +19,13 @@ static void visit(ordering *o, const ctk_installed_package *package)
     if (!package || !package->archive || ctk_map_get(&o->seen, package->name))
         return;
     ctk_map_put(arena, &o->seen, package->name, o);
-    const ctk_relations needs =
-        ctk_relations_parse(arena, ctk_join(arena, ctk_installed_needs(arena, package), ","), ",|");
+    const char *fields =
+        ctk_format(arena, "%s,%s", ctk_stanza_field(arena, package->stanza, "Pre-Depends"),
+                   ctk_stanza_field(arena, package->stanza, "Depends"));
+    const ctk_relations needs = ctk_relations_parse(arena, fields, ",|");
     CTK_EACH (need, needs) {
         const ctk_installed_package *real = ctk_map_get(&o->installed->by_name, need->name);
-        visit(o, real ? real : ctk_map_get(&o->providers, need->name));
+        visit(o, real ? real : ctk_map_get(&o->installed->providers, need->name));
     }
     ctk_buffer_format(&o->text, "%s:%s %s\n", package->name, package->architecture,
                       package->version);
@@ -33,12 +34,6 @@ static void visit(ordering *o, const ctk_installed_package *package)
 static ctk_bytes order_of(ctk_arena *arena, const ctk_installed *installed)
 {
     ordering o = {.installed = installed, .text = {.arena = arena}};
-    CTK_EACH (package, installed->all) {
-        const ctk_relations names = ctk_relations_parse(
-            arena, ctk_stanza_field(arena, (*package)->stanza, "Provides"), ",");
-        CTK_EACH (relation, names)
-            ctk_map_put(arena, &o.providers, relation->name, *package);
-    }
     visit(&o, ctk_map_get(&installed->by_name, "base-passwd"));
     visit(&o, ctk_map_get(&installed->by_name, "base-files"));
     CTK_EACH (package, installed->all)

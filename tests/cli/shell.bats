@@ -123,8 +123,25 @@ make_package() {
         'Depends: liblens1, libother1 | libcuda1' >board/var/lib/dpkg/status
     small_tree tree --with shell --rootfs board
     # shellcheck disable=SC2016
-    run -0 --separate-stderr query tree '${Provides}' ctk-sysroot-provided
-    assert_equal "$output" libcuda1
+    run -0 --separate-stderr query tree '${Depends}' camera
+    assert_equal "$output" liblens1
+}
+
+@test "apt does not take a CUDA package for installed because another one needs it" {
+    require apt-get
+    make_package sdk 'Pre-Depends: libcufft-12-6' $'Depends: wget,\n libnpp-12-6 (>= 12), libcudnn8'
+    small_tree tree --with shell --package ./sdk.deb
+    mkdir repository
+    { dpkg-deb -f sdk.deb && printf 'Filename: x.deb\nSize: 1\n\n' &&
+        printf 'Package: viewer\nVersion: 1\nArchitecture: arm64\nDepends: libcudnn8\nFilename: x.deb\nSize: 1\n'
+    } >repository/Packages
+    apt_in_tree update
+    run -0 apt_in_tree --simulate install sdk
+    refute_contains "$output" 'Inst '
+    local name
+    for name in libcufft-12-6 libnpp-12-6 viewer; do
+        run -100 apt_in_tree --simulate install "$name"
+    done
 }
 
 @test "the lockfile has the repositories and their public keys, and no path of a key file" {

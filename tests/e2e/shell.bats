@@ -17,7 +17,7 @@ make_vendor_package() {
     echo 'extern "C" int board_cameras();' >"$root/$sdk/board_sdk.h"
     echo "/$tegra" >"$root/etc/ld.so.conf.d/tegra.conf"
     printf '%s\n' 'Package: board-sdk' 'Version: 1.5' 'Architecture: arm64' 'Maintainer: none' \
-        'Description: test' >"$root/DEBIAN/control"
+        'Depends: libcuda1, libcurand-12-4' 'Description: test' >"$root/DEBIAN/control"
     dpkg-deb --root-owner-group --build "$root" "$1" >/dev/null
 }
 
@@ -423,12 +423,13 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
     local sdk=$BATS_FILE_TMPDIR/board-sdk.deb
     use_apt_mirror ed
     inside 'dpkg -s ed >/dev/null 2>&1 || { sudo apt-get update && sudo apt-get install -y ed; }'
-    real_fetch --with shell "${REQUEST[@]}" --package ed,bison
-    assemble_for_user --with shell "${REQUEST[@]}" --package "$sdk,bison"
+    real_fetch --with shell,curand "${REQUEST[@]}" --package ed,bison
+    assemble_for_user --with shell,curand "${REQUEST[@]}" --package "$sdk,bison"
+    assert_equal "$(inside 'dpkg-query -Wf "\${Depends}" board-sdk')" libcurand-12-4
     run -0 inside 'dpkg --audit; dpkg-query -Wf "\${db:Status-Status}\n" bison ed cuda-toolkit-12-4; readlink -e /usr/bin/{yacc,awk}'
     assert_equal "$output" $'installed\ninstalled\ninstalled\n/usr/bin/bison.yacc\n/usr/bin/mawk'
     assemble_for_user --with shell "${REQUEST[@]}" --package "$sdk,ed"
-    run -0 inside 'dpkg --audit; ! dpkg -s bison 2>/dev/null; test ! -L /etc/alternatives/yacc; ed -V | head -n 1'
+    run -0 inside 'dpkg --audit; apt-get -qq check; ! dpkg -s bison 2>/dev/null; test ! -L /etc/alternatives/yacc; ed -V | head -n 1'
     assert_matches "$output" '^GNU ed'
     assert_equal "$(user_ctk shell "$TREE" --list-packages)" ''
 }
