@@ -115,8 +115,10 @@ bool ctk_shell_enter(ctk_arena *arena, const ctk_tree *tree, const ctk_shell_opt
     if (!ctk_tree_hold_for_shell(tree->root, &entry.tree_lock, err) ||
         (entry.cross && !ctk_entry_choose_qemu(&entry, err)))
         return false;
-    if (!ctk_entry_read_host(&entry, err) || !ctk_entry_open_layer(&entry, err) ||
-        !ctk_entry_find_emulator(&entry, err))
+    if (!ctk_entry_read_host(&entry, err) || !ctk_entry_open_layer(&entry, err))
+        return false;
+    ctk_entry_complete_binds(&entry);
+    if (!ctk_entry_plan_protection(&entry, err) || !ctk_entry_find_emulator(&entry, err))
         return false;
     ctk_entry_start_server(&entry);
     if (!ctk_entry_make_namespaces(&entry, err) || !ctk_entry_start_keeper(&entry, &keeper, err) ||

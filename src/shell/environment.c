@@ -73,6 +73,5 @@ bool ctk_entry_read_host(ctk_entry *entry, ctk_error *err)
                               ctk_copy_n(arena, *variable, strcspn(*variable, "="))))
             pass_on(entry, *variable);
     ctk_entry_add_pip_settings(entry);
-    ctk_entry_complete_binds(entry);
-    return add_asked_variables(entry, err) && ctk_entry_plan_protection(entry, err);
+    return add_asked_variables(entry, err);
 }

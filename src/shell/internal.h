@@ -18,8 +18,10 @@
 #define CTK_SHELL_RUN "/run/ctk-sysroot"
 /* The user's own home may be the directory that holds the project, which takes no writes. */
 #define CTK_SHELL_HOME "/run/ctk-sysroot/home"
-
+/* From there, the way to the user's own. */
+#define CTK_TO_USERS_HOME "../users-home/"
 #define CTK_CERTIFICATES "/etc/ssl/certs/ca-certificates.crt"
+
 /* A read-only file that exists only in one entry. */
 typedef struct {
     const char *path;
@@ -85,7 +87,7 @@ bool ctk_entry_read_host(ctk_entry *entry, ctk_error *err);
 
 /* sharing.c. Sets the current directory, and binds the project and what --bind names. */
 bool ctk_entry_share_directories(ctk_entry *entry, ctk_error *err);
-/* Binds what is below the user's home in the shell's too. Call it after the last bind. */
+/* Puts what is bound below the user's home in the shell's too. Call it once the layer is open. */
 void ctk_entry_complete_binds(ctk_entry *entry);
 bool ctk_entry_is_shared(const ctk_entry *entry, const char *path);
 /* Is it /tmp or /var/tmp, where programs must be able to write? */

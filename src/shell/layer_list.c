@@ -61,7 +61,9 @@ static void list_file(const listing *l, const char *path, const struct stat *own
     } else if (!original) {
         /* bubblewrap leaves an empty, read-only file wherever it mounted one. */
         bool is_mount_point = S_ISREG(own->st_mode) && !own->st_size && !(own->st_mode & S_IWUSR);
-        if (!S_ISDIR(own->st_mode) && !is_mount_point)
+        bool is_shared = S_ISLNK(own->st_mode) &&
+                         ctk_after(ctk_read_link(l->arena, own_path(l, path)), CTK_TO_USERS_HOME);
+        if (!S_ISDIR(own->st_mode) && !is_mount_point && !is_shared)
             CTK_PUSH(l->arena, *l->files, {path, CTK_LAYER_ADDED});
     } else {
         const char *target = ctk_read_link(l->arena, ctk_format(l->arena, "%s%s", l->root, path));

@@ -171,6 +171,31 @@ static int outermost_first(const void *a, const void *b)
     return strcmp(((const ctk_bind *)a)->destination, ((const ctk_bind *)b)->destination);
 }
 
+static bool has_bind_in(const ctk_entry *entry, const char *directory)
+{
+    CTK_EACH (bind, entry->binds)
+        if (ctk_path_is_inside(bind->destination, directory))
+            return true;
+    return false;
+}
+
+/* The user's own shell expands ~ in a command, so that path shows the files of the shell's home. */
+static void add_users_home(sandbox *box)
+{
+    static const char view[] = CTK_SHELL_RUN "/read-only-home";
+    const ctk_entry *entry = box->entry;
+    ctk_arena *arena = entry->arena;
+    const char *own = ctk_layer_path(entry, "home");
+    ADD(box, "--ro-bind", own, view, "--tmpfs", entry->home);
+    const ctk_strings names = ctk_optional_names(arena, own);
+    CTK_EACH (name, names) {
+        const char *path = ctk_path_join(arena, entry->home, *name);
+        const char *target = ctk_read_link(arena, ctk_path_join(arena, own, *name));
+        if (!has_bind_in(entry, path) && !ctk_after(target, CTK_TO_USERS_HOME))
+            ADD(box, "--symlink", ctk_path_join(arena, view, *name), path);
+    }
+}
+
 static void add_binds(sandbox *box)
 {
     const ctk_entry *entry = box->entry;
@@ -179,9 +204,9 @@ static void add_binds(sandbox *box)
             ctk_layer_path(entry, "home"), CTK_SHELL_HOME);
     else
         ADD(box, "--tmpfs", "/tmp", "--tmpfs", CTK_SHELL_HOME);
-    /* The user's own shell expands ~ in a command, so that path shows the same files. */
+    ADD(box, "--symlink", entry->home, CTK_SHELL_RUN "/users-home");
     if (entry->layer && !ctk_is_temporary(entry->home))
-        ADD(box, "--bind", ctk_layer_path(entry, "home"), entry->home);
+        add_users_home(box);
     /* Older setuptools do not know DIST_EXTRA_CONFIG. */
     if (ctk_is_file(locked(entry, "/usr/bin/python3")))
         ADD(box, "--ro-bind-try", locked(entry, "/usr/lib/ctk-sysroot/distutils.cfg"),

@@ -192,6 +192,24 @@ bool ctk_is_temporary(const char *path)
     return ctk_equal(path, "/tmp") || ctk_equal(path, "/var/tmp");
 }
 
+/* A mount directly in the shell's home would have a `..` that takes writes, so a symlink leads to
+ * the directory's own path instead. It stays, so the name takes no writes in other entries either.
+ * Is there one on the way to BIND, whose PATH is relative to the home? */
+static bool link_from_shell_home(const ctk_entry *entry, const ctk_bind *bind, const char *path)
+{
+    ctk_arena *arena = entry->arena;
+    const char *name = ctk_copy_n(arena, path, strcspn(path, "/"));
+    const char *link = ctk_layer_path(entry, ctk_path_join(arena, "home", name));
+    const char *target = ctk_format(arena, CTK_TO_USERS_HOME "%s", name);
+    if (bind->writable && ctk_equal(name, path) && *name != '.') {
+        /* An earlier entry's mount point. */
+        rmdir(link);
+        if (symlink(target, link) == 0)
+            return true;
+    }
+    return ctk_equal(ctk_read_link(arena, link), target);
+}
+
 void ctk_entry_complete_binds(ctk_entry *entry)
 {
     ctk_arena *arena = entry->arena;
@@ -203,11 +221,10 @@ void ctk_entry_complete_binds(ctk_entry *entry)
     }
     for (size_t i = 0, count = entry->binds.count; !entry->home_is_shared && i < count; i++) {
         ctk_bind bind = entry->binds.items[i];
-        if (!ctk_path_is_inside(bind.destination, entry->home) ||
-            ctk_equal(bind.destination, entry->home))
+        const char *path = ctk_after(ctk_after(bind.destination, entry->home), "/");
+        if (!path || (entry->layer && link_from_shell_home(entry, &bind, path)))
             continue;
-        bind.destination =
-            ctk_format(arena, CTK_SHELL_HOME "%s", bind.destination + strlen(entry->home));
+        bind.destination = ctk_path_join(arena, CTK_SHELL_HOME, path);
         CTK_PUSH(arena, entry->binds, bind);
     }
 }

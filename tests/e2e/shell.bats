@@ -238,7 +238,12 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
             for beside in "mkdir -p ../release/new" "mv data ../"; do if $beside; then exit 1; fi; done'
         assert_file data
     done
+    cd "$PUBLIC/project"
+    inside 'cd ~/project; touch by-name; if mv data ../ || mkdir -p ../release; then exit 1; fi'
+    assert_file data by-name
+    refute_contains "$(user_ctk shell "$TREE" --list-layer)" /project
     cd "$PUBLIC/work/project"
+    run -1 inside 'touch ~/project/lost'
     run -1 inside 'mkdir -p ~/work/release'
     inside --bind ../release 'touch ../release/one ~/work/release/two'
     assert_file ../release/{one,two}
