@@ -95,6 +95,26 @@ teardown() {
     assert_equal "$(head -n 1 install/filter_tools/bin/filter_platform)" '#!/usr/bin/python3'
 }
 
+@test "rosdep install installs a workspace's dependencies through apt" {
+    use_apt_mirror python3-rosdep2 libyaml-dev
+    mkdir -p lists src/node
+    echo "yaml file://$PWD/rules.yaml" >lists/local.list
+    echo 'libyaml: {debian: [libyaml-dev]}' >rules.yaml
+    echo '{type: index, version: 4, distributions: {}}' >index.yaml
+    echo '<package format="3"><name>node</name><version>1.0.0</version><description>a</description>
+        <maintainer email="a@example.org">a</maintainer><license>MIT</license>
+        <depend>libyaml</depend></package>' >src/node/package.xml
+    give .
+    local rosdep=(--env "ROSDEP_SOURCE_PATH=$PWD/lists" --env "ROSDISTRO_INDEX_URL=file://$PWD/index.yaml")
+    inside "${rosdep[@]}" 'sudo apt-get update; sudo apt-get install -y --no-install-recommends python3-rosdep2
+        rosdep update'
+    run -1 inside "${rosdep[@]}" 'rosdep check --from-paths src'
+    assert_contains "$output" libyaml-dev
+    inside "${rosdep[@]}" 'rosdep install -y --from-paths src; rosdep check --from-paths src
+        test -f /usr/include/yaml.h'
+    assert_contains "$(user_ctk shell "$TREE" --list-packages)" libyaml-dev
+}
+
 @test "a message package's install/ is the same whichever Python ran the tools" {
     add_files tests/shell/messages
     inside 'colcon build; mv install on-host; rm -r build; CTK_SYSROOT_HOST_PYTHON=0 colcon build'
