@@ -16,9 +16,9 @@ add_executable(app ${sources})
 """
 CONFIGURE = "cmake -B build -DCMAKE_BUILD_TYPE=Release "
 ROWS = {
+    "cmake and ninja from pip": "PATH=/opt/tools/bin:$PATH; " + CONFIGURE + "-G Ninja",
     "g++ 11 from apt": CONFIGURE + "-DCMAKE_CXX_COMPILER=g++-11",
     "clang 14 from apt": CONFIGURE + "-DCMAKE_CXX_COMPILER=clang++-14",
-    "cmake and ninja from pip": "PATH=/opt/tools/bin:$PATH; " + CONFIGURE + "-G Ninja",
 }
 
 

@@ -6,11 +6,16 @@ import tempfile
 from pathlib import Path
 
 import roots
+import shell
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 LIBRARIES, PROGRAMS = 2, 3
 # So that neither side is timed compiling the tools' bytecode.
 WARM_UP = "colcon list; pip wheel --help; pip install --help; python3 -c 'import setuptools'"
+BUILDS = {
+    "A workspace of five packages": "rm -rf build install; colcon build --base-paths src",
+    "A wheel": "pip wheel --no-cache-dir --no-index -f wheels -w dist ./module",
+}
 
 
 def copy_package(name: str, library: str, program: str = "") -> None:
@@ -33,32 +38,33 @@ def write_projects() -> None:
                                  "pytest==8.4.2").strip(), "wheels")
 
 
-def main(shell: Path) -> None:
+def build_all(start: list[str]) -> dict[str, float]:
+    roots.cpu_seconds([*start, "sh", "-ec", WARM_UP])
+    return {name: roots.cpu_seconds([*start, "sh", "-ec", command]) for name, command in BUILDS.items()}
+
+
+def main(tree: Path) -> None:
     write_projects()
-    enter = roots.in_shell(shell)
-    ways = {
-        "The shell": enter,
-        "The last release": roots.in_released_shell("--with", "ros2"),
-        "Without the host's Python": [*enter, "env", "CTK_SYSROOT_HOST_PYTHON=0"],
-        "--no-host-builds": roots.in_shell(shell, "--no-host-builds"),
+    enter = roots.in_shell(tree)
+    print("| CPU time | Measured | Target |\n|---|---|---|")
+    inside = build_all(enter)
+    if released := roots.in_released_shell("--with", "ros2"):
+        for name, seconds in build_all(released).items():
+            shell.compare(f"{name}: the shell / the last release's", inside[name], seconds, "at most 1.10")
+    slower = {
+        "without the host's Python": [*enter, "env", "CTK_SYSROOT_HOST_PYTHON=0"],
+        "--no-host-builds": roots.in_shell(tree, "--no-host-builds"),
     }
-    ways = {name: start for name, start in ways.items() if start}
-    for start in ways.values():
-        roots.cpu_seconds([*start, "sh", "-ec", WARM_UP])
-    print(f"| CPU time | {' | '.join(ways)} |\n|---|{'---|' * len(ways)}")
-    for name, command in [
-        ("A workspace of five packages", "rm -rf build install; colcon build --base-paths src"),
-        ("A wheel", "pip wheel --no-cache-dir --no-index -f wheels -w dist ./module"),
-    ]:
-        times = [f"{roots.cpu_seconds([*start, 'sh', '-ec', command]):.1f} s" for start in ways.values()]
-        print(f"| {name} | {' | '.join(times)} |", flush=True)
-    print("\nThe shell's target is at most 1.10 times the last release's.\n")
+    for way, start in slower.items():
+        for name, seconds in build_all(start).items():
+            shell.compare(f"{name}: {way} / the shell", seconds, inside[name], "")
+    print()
 
 
 if __name__ == "__main__":
-    tree = roots.tree("ros", "x86_64", "--with", "ros2")
+    made = roots.tree("ros", "x86_64", "--with", "ros2")
     with tempfile.TemporaryDirectory() as directory:
         os.environ["XDG_DATA_HOME"] = f"{directory}/data"
         Path(directory, "project").mkdir()
         os.chdir(Path(directory, "project"))
-        main(tree)
+        main(made)

@@ -107,9 +107,9 @@ def measure_project(shell: Path, arm: Path) -> None:
         compare("The shell / the last release's", inside, build(released), "at most 1.10")
     compare("The shell / cross mode", inside,
             build([], f"-DCMAKE_TOOLCHAIN_FILE={shell}/toolchain.cmake"), "at most 1.15")
-    compare("--no-host-builds / the shell", build(roots.in_shell(shell, "--no-host-builds")), inside, "")
     compare("Arm tools and nvcc under QEMU / the shell", build(roots.under_qemu(shell, arm)), inside,
             "at least 10")
+    compare("--no-host-builds / the shell", build(roots.in_shell(shell, "--no-host-builds")), inside, "")
 
 
 def main(shell: Path, arm: Path) -> None:
