@@ -8,7 +8,6 @@ libctk_a_SOURCES += \
 	src/rootfs/packages.c \
 	src/rootfs/rootfs.c \
 	src/rootfs/rootfs.h \
-	src/rootfs/ros.c \
 	src/rootfs/setup.c \
 	src/rootfs/stand_ins.c \
 	src/rootfs/variables.c \

@@ -6,14 +6,9 @@
 
 #include <sys/stat.h>
 
-typedef struct {
-    ctk_memtree *shell;
-    ctk_buffer status;
-} database;
-
-static const char *path_of(const database *db, const char *file)
+static const char *path_of(const ctk_memtree *shell, const char *file)
 {
-    return ctk_format(db->shell->arena, CTK_SHELL_ROOT "/var/lib/dpkg/%s", file);
+    return ctk_format(shell->arena, CTK_SHELL_ROOT "/var/lib/dpkg/%s", file);
 }
 
 /* As dpkg names it in files. */
@@ -24,27 +19,26 @@ static const char *id_of(ctk_arena *arena, const ctk_installed_package *package)
                : package->name;
 }
 
-static const char *info_path(const database *db, const char *id, const char *kind)
+static const char *info_path(const ctk_memtree *shell, const char *id, const char *kind)
 {
-    return path_of(db, ctk_format(db->shell->arena, "info/%s.%s", id, kind));
+    return path_of(shell, ctk_format(shell->arena, "info/%s.%s", id, kind));
 }
 
-static void add_unless_present(database *db, const char *path, ctk_bytes text)
+static void add_unless_present(ctk_memtree *shell, const char *path, ctk_bytes text)
 {
-    if (!ctk_memtree_at(db->shell, path))
-        ctk_memtree_put_text(db->shell, path, text);
+    if (!ctk_memtree_at(shell, path))
+        ctk_memtree_put_text(shell, path, text);
 }
 
 /* The lines of one of its control files, which come from the board where it has the package. */
-static bool read_lines(const database *db, const char *id, const char *kind, ctk_strings *lines,
-                       ctk_error *err)
+static bool read_lines(const ctk_memtree *shell, const char *id, const char *kind,
+                       ctk_strings *lines, ctk_error *err)
 {
-    const ctk_node *node = ctk_memtree_at(db->shell, info_path(db, id, kind));
+    const ctk_node *node = ctk_memtree_at(shell, info_path(shell, id, kind));
     ctk_bytes text = {"", 0};
-    if (node && node->member &&
-        !ctk_store_member_content(db->shell->arena, node->member, &text, err))
+    if (node && node->member && !ctk_store_member_content(shell->arena, node->member, &text, err))
         return false;
-    *lines = ctk_split(db->shell->arena, text.data, "\r\n");
+    *lines = ctk_split(shell->arena, text.data, "\r\n");
     return true;
 }
 
@@ -75,11 +69,11 @@ static ctk_bytes guess_shlibs(ctk_arena *arena, const char *name, const char *ve
 }
 
 /* A file that two packages ship belongs to the one that replaces the other. */
-static void add_control_files(database *db, const ctk_installed_package *package, const char *id)
+static void add_control_files(ctk_memtree *shell, const ctk_installed_package *package,
+                              const char *id)
 {
-    ctk_memtree *shell = db->shell;
     CTK_EACH (member, package->control)
-        ctk_memtree_put(shell, (ctk_node){.path = info_path(db, id, ctk_path_name(member->path)),
+        ctk_memtree_put(shell, (ctk_node){.path = info_path(shell, id, ctk_path_name(member->path)),
                                           .member = member,
                                           .owner = package->archive});
     ctk_buffer list = {.arena = shell->arena};
@@ -90,36 +84,37 @@ static void add_control_files(database *db, const ctk_installed_package *package
             !ctk_equal(node->owner->layout, CTK_ROOT_LAYOUT))
             ctk_buffer_format(&list, "/%s\n", file->path);
     }
-    ctk_memtree_put_text(shell, info_path(db, id, "list"), ctk_buffer_bytes(&list));
+    ctk_memtree_put_text(shell, info_path(shell, id, "list"), ctk_buffer_bytes(&list));
 }
 
 /* By these checksums an upgrade tells whether the user has edited a file. */
-static bool add_conffiles(database *db, const char *id, ctk_error *err)
+static bool add_conffiles(const ctk_memtree *shell, const char *id, ctk_buffer *status,
+                          ctk_error *err)
 {
     ctk_strings lines;
     const char *heading = "Conffiles:\n";
-    if (!read_lines(db, id, "conffiles", &lines, err))
+    if (!read_lines(shell, id, "conffiles", &lines, err))
         return false;
     CTK_EACH (line, lines) {
-        const ctk_node *file = **line == '/' ? ctk_shell_file(db->shell, *line + 1) : NULL;
+        const ctk_node *file = **line == '/' ? ctk_shell_file(shell, *line + 1) : NULL;
         ctk_bytes text;
         if (!file || !file->member)
             continue;
-        if (!ctk_store_member_content(db->shell->arena, file->member, &text, err))
+        if (!ctk_store_member_content(shell->arena, file->member, &text, err))
             return false;
-        const char *md5 = ctk_md5_hex(db->shell->arena, text);
-        ctk_buffer_format(&db->status, "%s %s %s\n", heading, *line, md5 ? md5 : "newconffile");
+        const char *md5 = ctk_md5_hex(shell->arena, text);
+        ctk_buffer_format(status, "%s %s %s\n", heading, *line, md5 ? md5 : "newconffile");
         heading = "";
     }
     return true;
 }
 
 /* Interests in paths share one file, and each named trigger has its own. */
-static bool add_triggers(database *db, const char *id, ctk_error *err)
+static bool add_triggers(ctk_memtree *shell, const char *id, ctk_error *err)
 {
-    ctk_arena *arena = db->shell->arena;
+    ctk_arena *arena = shell->arena;
     ctk_strings lines;
-    if (!read_lines(db, id, "triggers", &lines, err))
+    if (!read_lines(shell, id, "triggers", &lines, err))
         return false;
     CTK_EACH (line, lines) {
         const ctk_strings words = ctk_split(arena, *line, " \t");
@@ -129,49 +124,50 @@ static bool add_triggers(database *db, const char *id, ctk_error *err)
         const bool is_path = *name == '/';
         if (!is_path && (*name == '.' || !ctk_is_word(name, ".+-")))
             continue;
-        const char *path = path_of(db, ctk_path_join(arena, "triggers", is_path ? "File" : name));
-        const ctk_node *earlier = ctk_memtree_at(db->shell, path);
+        const char *path =
+            path_of(shell, ctk_path_join(arena, "triggers", is_path ? "File" : name));
+        const ctk_node *earlier = ctk_memtree_at(shell, path);
         const char *text = ctk_format(arena, "%s%s%s%s%s\n",
                                       earlier && earlier->text.size ? earlier->text.data : "",
                                       is_path ? name : "", is_path ? " " : "", id,
                                       ctk_ends_with(words.items[0], "-noawait") ? "/noawait" : "");
-        ctk_memtree_put_text(db->shell, path, ctk_bytes_of(text));
+        ctk_memtree_put_text(shell, path, ctk_bytes_of(text));
     }
     return true;
 }
 
-static bool add_package(database *db, const ctk_installed_package *package, ctk_error *err)
+static bool add_package(ctk_memtree *shell, const ctk_installed_package *package,
+                        ctk_buffer *status, ctk_error *err)
 {
-    ctk_arena *arena = db->shell->arena;
+    ctk_arena *arena = shell->arena;
     const char *id = id_of(arena, package);
-    if (package->archive && !ctk_memtree_at(db->shell, info_path(db, id, "list")))
-        add_control_files(db, package, id);
+    if (package->archive && !ctk_memtree_at(shell, info_path(shell, id, "list")))
+        add_control_files(shell, package, id);
     if (package->list)
-        add_unless_present(db, info_path(db, id, "shlibs"),
+        add_unless_present(shell, info_path(shell, id, "shlibs"),
                            guess_shlibs(arena, package->name, package->version, package->list));
     add_unless_present(
-        db, info_path(db, id, "list"),
+        shell, info_path(shell, id, "list"),
         ctk_bytes_of(ctk_format(arena, "/.\n%s", package->list ? package->list : "")));
-    add_unless_present(db, info_path(db, id, "md5sums"), ctk_bytes_of(""));
+    add_unless_present(shell, info_path(shell, id, "md5sums"), ctk_bytes_of(""));
     ctk_buffer_format(
-        &db->status, "%s\n",
+        status, "%s\n",
         ctk_trim(arena, ctk_copy_n(arena, package->stanza.data, package->stanza.size)));
     if (!package->is_of_board) {
-        ctk_buffer_text(&db->status, "Status: install ok installed\n");
-        if (!add_conffiles(db, id, err))
+        ctk_buffer_text(status, "Status: install ok installed\n");
+        if (!add_conffiles(shell, id, status, err))
             return false;
     }
-    ctk_buffer_text(&db->status, "\n");
-    return add_triggers(db, id, err);
+    ctk_buffer_text(status, "\n");
+    return add_triggers(shell, id, err);
 }
 
 bool ctk_shell_add_dpkg_database(ctk_memtree *shell, const ctk_installed *installed, ctk_error *err)
 {
-    database db = {.shell = shell, .status = {.arena = shell->arena}};
-    ctk_buffer pins = {.arena = shell->arena};
+    ctk_buffer status = {.arena = shell->arena}, pins = status;
     ctk_buffer_text(&pins, "# The tree has these, so apt keeps them as they are.\nPackage:");
     CTK_EACH (package, installed->all) {
-        if (!add_package(&db, *package, err))
+        if (!add_package(shell, *package, &status, err))
             return false;
         if ((*package)->is_pinned)
             ctk_buffer_format(&pins, " %s", (*package)->name);
@@ -179,7 +175,7 @@ bool ctk_shell_add_dpkg_database(ctk_memtree *shell, const ctk_installed *instal
     ctk_buffer_text(&pins, "\nPin: release a=now\nPin-Priority: 1001\n");
     ctk_memtree_put_text(shell, ctk_shell_path(shell, "etc/apt/preferences.d/ctk-sysroot-cuda"),
                          ctk_buffer_bytes(&pins));
-    ctk_memtree_put_text(shell, path_of(&db, "status"), ctk_buffer_bytes(&db.status));
-    ctk_memtree_put_text(shell, path_of(&db, "info/format"), ctk_bytes_of("1\n"));
+    ctk_memtree_put_text(shell, path_of(shell, "status"), ctk_buffer_bytes(&status));
+    ctk_memtree_put_text(shell, path_of(shell, "info/format"), ctk_bytes_of("1\n"));
     return true;
 }

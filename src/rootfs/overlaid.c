@@ -20,17 +20,17 @@ static bool wrap_driver(ctk_memtree *shell, const ctk_node *file, const char *na
                         const char *version, const cJSON *general, ctk_error *err)
 {
     ctk_arena *arena = shell->arena;
-    const ctk_target *target = shell->target;
     const char *home = ctk_format(arena, "usr/gcc-%s", version);
-    const ctk_cpu_flags flags = ctk_cpu_gcc_flags(arena, target->cpu, version);
+    const ctk_cpu_flags flags = ctk_cpu_gcc_flags(arena, shell->target->cpu, version);
     cJSON *values = ctk_json_own(arena, cJSON_Duplicate(general, true));
     const char *const texts[][2] = {
         {"driver", name},       {"version", version}, {"package_version", file->owner->version},
         {"march", flags.march}, {"mcpu", flags.mcpu}, {"mtune", flags.mtune},
     };
-    for (size_t i = 0; i < CTK_COUNT(texts); i++)
+    for (size_t i = 0; i < CTK_COUNT(texts); i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(values, texts[i][0]);
         ctk_json_add_string(values, texts[i][0], texts[i][1]);
-    cJSON_AddBoolToObject(values, "arm", ctk_equal(target->arch, "aarch64"));
+    }
     move_file(shell, file, ctk_path_join(arena, home, name));
     return ctk_memtree_put_rendered(shell, CTK_SHELL_TEMPLATES "/overlaid/gcc.in", values,
                                     file->path, err) &&

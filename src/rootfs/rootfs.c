@@ -12,17 +12,8 @@ static cJSON *values_of(const ctk_memtree *tree)
 {
     ctk_arena *arena = tree->arena;
     const ctk_target *target = tree->target;
-    cJSON *values = ctk_json_new_object(arena);
-    cJSON *general = ctk_memtree_values(tree);
-    ctk_strings keys = ctk_split(
-        arena,
-        "plain_name arch triplet host target_name cuda cuda_series gcc os sms target_dir overlays",
-        " ");
-    CTK_EACH (key, keys)
-        cJSON_AddItemToObject(values, *key, cJSON_DetachItemFromObject(general, *key));
+    cJSON *values = ctk_memtree_values(tree);
     ctk_json_add_string(values, "first_sm", target->gpus.items[0] + strlen("sm_"));
-    cJSON_AddBoolToObject(values, "cross", !ctk_equal(target->host, target->arch));
-    ctk_json_add_string(values, "cpu", target->cpu ? target->cpu : "generic");
     ctk_json_add_string(values, "l4t_major",
                         target->l4t ? ctk_format(arena, "%u", ctk_version_part(target->l4t, 0))
                                     : NULL);
@@ -80,6 +71,18 @@ static void prefer_own_gcc(ctk_memtree *shell)
         if (ctk_shell_file(shell, usual) != ctk_shell_file(shell, own))
             ctk_shell_link(shell, ctk_path_join(arena, "usr/local/bin", names[i][0]), own);
     }
+}
+
+/* What a tree needs to lie in a ROS workspace, and to have ROS set up in its shell. */
+static void add_ros(ctk_memtree *shell, ctk_memtree *tree)
+{
+    ctk_memtree_put_text(tree, "COLCON_IGNORE",
+                         ctk_bytes_of("This keeps colcon from looking for packages here.\n"));
+    /* The last one wins, and the component ros2 adds its own last. */
+    CTK_EACH (prefix, shell->target->prefixes)
+        if (ctk_starts_with(*prefix, "/opt/ros/"))
+            ctk_shell_link(shell, CTK_ROS_SETUP,
+                           ctk_format(shell->arena, "%s/setup.sh", *prefix + 1));
 }
 
 static void link_host_builds(ctk_memtree *shell)
@@ -151,7 +154,7 @@ bool ctk_memtree_add_shell(ctk_memtree *memtree, ctk_memtree *shell, ctk_error *
     ctk_shell_add_symlinks(shell, "symlinks");
     link_host_builds(shell);
     prefer_own_gcc(shell);
-    ctk_shell_add_ros(shell, memtree);
+    add_ros(shell, memtree);
     if (is_pure)
         ctk_shell_add_apt_sources(shell);
     ctk_strings stand_ins = {0}, directories = ctk_shell_list(shell->arena, "directories");

@@ -25,8 +25,6 @@ void ctk_shell_add_symlinks(ctk_memtree *shell, const char *key);
 bool ctk_shell_add_stand_ins(ctk_memtree *shell, ctk_strings *paths, ctk_error *err);
 /* apt.c */
 void ctk_shell_add_apt_sources(ctk_memtree *shell);
-/* ros.c */
-void ctk_shell_add_ros(ctk_memtree *shell, ctk_memtree *tree);
 /* ld_cache.c. What ldconfig would write for the shell's library_directories. */
 void ctk_shell_add_ld_cache(ctk_memtree *shell);
 

@@ -16,9 +16,8 @@ typedef struct {
 static void visit(ordering *o, const ctk_installed_package *package)
 {
     ctk_arena *arena = o->text.arena;
-    if (!package || !package->archive || ctk_map_get(&o->seen, package->name))
+    if (!package || !package->archive || !ctk_map_add(arena, &o->seen, package->name))
         return;
-    ctk_map_put(arena, &o->seen, package->name, o);
     const char *fields =
         ctk_format(arena, "%s,%s", ctk_stanza_field(arena, package->stanza, "Pre-Depends"),
                    ctk_stanza_field(arena, package->stanza, "Depends"));

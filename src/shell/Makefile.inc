@@ -22,7 +22,6 @@ libctk_a_SOURCES += \
 	src/shell/protect.c \
 	src/shell/qemu.c \
 	src/shell/sandbox.c \
-	src/shell/server.c \
 	src/shell/setup.c \
 	src/shell/sharing.c
 

@@ -58,13 +58,12 @@ static void add_mirror_list(ctk_entry *entry, const ctk_store *store, const char
 bool ctk_entry_find_apt_sources(ctk_entry *entry, ctk_error *err)
 {
     ctk_arena *arena = entry->arena;
-    entry->has_apt = ctk_has_pure_root(entry->tree->target);
-    if (!entry->has_apt && entry->options->no_host_builds) {
+    if (!entry->is_pure && entry->options->no_host_builds) {
         ctk_fail(err, CTK_USAGE, "--no-host-builds: " OLD_LOCKFILE);
         return ctk_remedy(err, REFRESH);
     }
     ctk_store *store;
-    if (!entry->has_apt)
+    if (!entry->is_pure)
         return true;
     if (!ctk_store_open(arena, &entry->options->sources, &store, err))
         return false;
@@ -87,10 +86,10 @@ bool ctk_entry_find_apt_sources(ctk_entry *entry, ctk_error *err)
 bool ctk_entry_explain_missing_apt(const ctk_entry *entry, ctk_error *err)
 {
     static const char directory[] = CTK_SHELL_RUN "/bin";
-    if (entry->has_apt && entry->overlay)
+    if (entry->is_pure && entry->overlay)
         return true;
     const char *why =
-        !entry->has_apt
+        !entry->is_pure
             ? OLD_LOCKFILE "\n  remedy: " REFRESH
             : "packages cannot be installed without overlayfs\n  remedy: " CTK_OVERLAY_NEEDS;
     const ctk_bytes script = *ctk_embedded("src/shell/scripts/no-apt");

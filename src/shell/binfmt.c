@@ -18,13 +18,6 @@
     "\\xff\\xff\\xff\\xff\\xff\\xff\\xff\\x00\\xff\\xff\\xff\\xff\\xff\\xff\\xff\\xff\\xfe\\xff\\" \
     "xff\\xff"
 
-bool ctk_entry_choose_qemu(ctk_entry *entry, ctk_error *err)
-{
-    entry->qemu = ctk_qemu_of_tree(entry->arena, entry->tree);
-    return ctk_qemu_upgrade(entry->arena, entry->tree->target, &entry->options->sources,
-                            &entry->qemu, err);
-}
-
 /* This runs in our own user namespace, where the mount is a new table from Linux 6.7 and fails
  * before. So the write never reaches the machine's table. */
 bool ctk_register_arm_interpreter(ctk_arena *arena, const char *interpreter, const char *flags)

@@ -57,16 +57,16 @@ static bool record_written(ctk_arena *arena, const char *layer, struct timespec 
                    : ctk_fail_errno(err, "cannot write to the layer");
 }
 
-/* The tree and the layer are not in the shell, so the script reaches them through this process. */
+/* The tree is not in the shell, so the script reaches it through this process. */
 static bool run_scripts(const ctk_entry *entry, ctk_error *err)
 {
     ctk_arena *arena = entry->arena;
     const char *tree = ctk_format(arena, "/proc/%d/fd/%d/..", (int)getpid(), entry->tree_lock);
-    const char *layer = ctk_format(arena, "/proc/%d/fd/%d", (int)getpid(), entry->layer_directory);
-    const ctk_process script = {
-        .argv = CTK_ARGV(arena, "/bin/sh", "-c", ctk_embedded("src/shell/scripts/configure")->data,
-                         "configure", tree, layer, entry->options->keep_layer ? "keep" : NULL),
-        .directory = "/"};
+    const ctk_process script = {.argv = CTK_ARGV(arena, "/bin/sh", "-c",
+                                                 ctk_embedded("src/shell/scripts/configure")->data,
+                                                 "configure", tree, entry->layer,
+                                                 entry->options->keep_layer ? "keep" : NULL),
+                                .directory = "/"};
     ctk_outcome outcome;
     if (!ctk_process_run(arena, &script, &outcome, err) || !ctk_interrupt_check(err))
         return false;
@@ -119,17 +119,16 @@ static bool unmount_shared_directories(const ctk_entry *entry, ctk_error *err)
 bool ctk_entry_configure(const ctk_entry *entry, ctk_error *err)
 {
     ctk_arena *arena = entry->arena;
-    const char *layer = ctk_format(arena, "/proc/self/fd/%d", entry->layer_directory);
-    const char *mark = ctk_path_join(arena, layer, "configured");
-    if (!entry->has_apt || !entry->overlay) {
+    if (!entry->is_pure || !entry->overlay) {
         if (entry->is_new_tree)
             refresh_caches(arena);
         return true;
     }
+    const char *mark = ctk_layer_path(entry, "configured");
     const char *configured = ctk_optional_text(arena, mark);
     if (ctk_equal(configured, entry->assembly))
         return true;
-    const bool is_first = !ctk_is_file(ctk_path_join(arena, layer, "written"));
+    const bool is_first = !ctk_is_file(ctk_layer_path(entry, "written"));
     if (is_first)
         ctk_info("Configuring the shell's packages, which is done once");
     /* While the mark is empty, its time is that of the first attempt. */
@@ -143,6 +142,6 @@ bool ctk_entry_configure(const ctk_entry *entry, ctk_error *err)
         refresh_caches(arena);
     if (setns(mounts, CLONE_NEWNS) != 0)
         return ctk_fail_errno(err, "cannot enter the shell");
-    return record_written(arena, layer, began.st_ctim, err) && ran &&
+    return record_written(arena, entry->layer, began.st_ctim, err) && ran &&
            ctk_write_all(fd, entry->assembly, strlen(entry->assembly), "the layer", err);
 }

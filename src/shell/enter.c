@@ -64,8 +64,7 @@ static bool set_up_ros(const ctk_entry *entry, ctk_error *err)
     if (outcome.status) {
         ctk_fail(err, CTK_FAILED, "ROS's setup.sh failed: %s",
                  ctk_trim(entry->arena, outcome.errors.data));
-        return ctk_remedy(err, "check the tree with `ctk-sysroot verify`; --list-layer shows what "
-                               "was changed in the shell, and --reset-layer undoes it");
+        return ctk_remedy(err, CTK_LAYER_REMEDY);
     }
     const char *end = outcome.output.data + outcome.output.size;
     for (const char *at = outcome.output.data; at < end; at += strlen(at) + 1)
@@ -109,18 +108,23 @@ bool ctk_shell_enter(ctk_arena *arena, const ctk_tree *tree, const ctk_shell_opt
         .locked_root = ctk_tree_path(arena, tree, CTK_SHELL_ROOT),
         .uid = getuid(),
         .gid = getgid(),
+        .is_pure = ctk_has_pure_root(tree->target),
+        .qemu = ctk_qemu_of_tree(arena, tree),
         .lock = -1,
+        .lifeline = -1,
     };
     int keeper = -1;
     if (!ctk_tree_hold_for_shell(tree->root, &entry.tree_lock, err) ||
-        (entry.cross && !ctk_entry_choose_qemu(&entry, err)))
+        (entry.cross &&
+         !ctk_qemu_upgrade(arena, tree->target, &options->sources, &entry.qemu, err)))
         return false;
     if (!ctk_entry_read_host(&entry, err) || !ctk_entry_open_layer(&entry, err))
         return false;
     ctk_entry_complete_binds(&entry);
     if (!ctk_entry_plan_protection(&entry, err) || !ctk_entry_find_emulator(&entry, err))
         return false;
-    ctk_entry_start_server(&entry);
+    if (entry.cross && entry.is_pure && !options->no_host_builds)
+        ctk_entry_start_server(&entry);
     if (!ctk_entry_make_namespaces(&entry, err) || !ctk_entry_start_keeper(&entry, &keeper, err) ||
         !ctk_entry_join_sandbox(&entry, err))
         return false;

@@ -20,6 +20,9 @@
 #define CTK_SHELL_HOME "/run/ctk-sysroot/home"
 /* From there, the way to the user's own. */
 #define CTK_TO_USERS_HOME "../users-home/"
+#define CTK_LAYER_REMEDY                                                                           \
+    "check the tree with `ctk-sysroot verify`; --list-layer shows what was changed in the shell, " \
+    "and --reset-layer undoes it"
 #define CTK_CERTIFICATES "/etc/ssl/certs/ca-certificates.crt"
 
 /* A read-only file that exists only in one entry. */
@@ -66,10 +69,9 @@ typedef struct {
     ctk_strings environment;
     const char *certificates; /* this machine's */
     ctk_bytes time_zone;
-    bool has_apt;         /* false for a lockfile from before the root was purely the target's */
+    bool is_pure;         /* false for a lockfile from before the root was purely the target's */
     const char *assembly; /* changes whenever the tree is assembled */
-    int layer_directory;  /* reaches the layer from inside the root */
-    const char *layer;    /* NULL where none can be made */
+    const char *layer;    /* NULL where none can be made; inside the root, by a descriptor */
     int lock;             /* the layer's */
     int tree_lock;        /* keeps the tree from being replaced */
     int lifeline;         /* keeps the server of host builds running */
@@ -78,8 +80,7 @@ typedef struct {
     const char *emulator; /* the directory of its library, or NULL */
     const char *runtime;  /* what becomes CTK_SHELL_RUN; NULL unless cross */
     const char *stubs;    /* the directory to lay over the root, or NULL */
-    bool has_board_library;
-    bool has_binfmt; /* a private one, with the dispatcher in it */
+    bool has_binfmt;      /* a private one, with the dispatcher in it */
 } ctk_entry;
 
 /* environment.c. Sets the user, the environment and the binds. */
@@ -142,21 +143,19 @@ bool ctk_entry_find_emulator(ctk_entry *entry, ctk_error *err);
 
 /* namespace.c. Also mounts the overlay where it can. */
 bool ctk_entry_make_namespaces(ctk_entry *entry, ctk_error *err);
-/* binfmt.c. Takes the tree's QEMU, or fetches one if that is too old. */
-bool ctk_entry_choose_qemu(ctk_entry *entry, ctk_error *err);
-/* Inside the root: sets QEMU_CPU for the QEMU that the kernel starts. Without a private
+/* binfmt.c. Inside the root: sets QEMU_CPU for the QEMU that the kernel starts. Without a private
  * binfmt_misc, fails if the machine's own cannot run the target's programs. */
 bool ctk_entry_check_qemu(const ctk_entry *entry, ctk_error *err);
 
-/* programs.c. Call it in the new namespaces, before the overlay is mounted. */
+/* programs.c. Serves host builds on demand, from outside the namespaces. The shell works without.
+ */
+void ctk_entry_start_server(ctk_entry *entry);
+/* Call it in the new namespaces, before the overlay is mounted. */
 bool ctk_entry_prepare_programs(ctk_entry *entry, ctk_error *err);
 /* For a root that has no overlay to hold them. */
 bool ctk_entry_mount_stubs(const ctk_entry *entry, ctk_error *err);
 /* Runs the command, prints --timings and exits. Returns only if it cannot be started. */
 void ctk_entry_run_timed(const ctk_entry *entry, ctk_process process);
-
-/* server.c. Call it before the namespaces are made. The shell works without it. */
-void ctk_entry_start_server(ctk_entry *entry);
 
 /* keeper.c. Starts the process that lives as long as the command and its children do. */
 bool ctk_entry_start_keeper(const ctk_entry *entry, int *channel, ctk_error *err);
@@ -167,6 +166,6 @@ void ctk_entry_redirect_uname(int channel);
 void ctk_entry_ignore_owners(const ctk_entry *entry);
 
 /* sandbox.c. Has bubblewrap build the root, and moves this process into it. */
-bool ctk_entry_join_sandbox(const ctk_entry *entry, ctk_error *err);
+bool ctk_entry_join_sandbox(ctk_entry *entry, ctk_error *err);
 
 #endif

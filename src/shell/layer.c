@@ -108,11 +108,11 @@ static bool check_old_files(const ctk_entry *entry, const char *before, const ch
         return true;
     /* The packages' own state is merged with the tree's. */
     const ctk_map configured = ctk_layer_configured_files(entry->arena, entry->layer),
-                  packaged = entry->has_apt ? ctk_layer_package_files(entry) : (ctk_map){0};
+                  packaged = entry->is_pure ? ctk_layer_package_files(entry) : (ctk_map){0};
     CTK_EACH (file, files)
         if (file->kind != CTK_LAYER_ADDED && !ctk_map_get(&configured, file->path) &&
             !ctk_map_get(&packaged, file->path) &&
-            !(entry->has_apt && ctk_path_is_inside(file->path, "/var/lib/dpkg"))) {
+            !(entry->is_pure && ctk_path_is_inside(file->path, "/var/lib/dpkg"))) {
             ctk_fail(
                 err, CTK_FAILED,
                 "the tree has changed, and changes made in the shell hide its files, such as %s",
@@ -153,7 +153,6 @@ bool ctk_entry_open_layer(ctk_entry *entry, ctk_error *err)
         return true;
     }
     entry->layer = layer;
-    entry->layer_directory = ctk_open(layer, O_PATH | O_DIRECTORY, 0);
     /* It holds a home directory. */
     chmod(layer, 0700);
     if (!ctk_layer_take_lock(layer, &entry->lock, err) || !check_power_cut(entry, err))

@@ -40,8 +40,8 @@ const char *ctk_layer_view_file(ctk_arena *arena, const ctk_layer_view *view, co
         return NULL;
     if (ctk_path_is_inside(file, view->upper))
         return ctk_copy(arena, file);
-    const char *locked = ctk_resolve_in(&scratch, view->sysroot, path, NULL);
-    if (locked && ctk_is_file(ctk_path_join(&scratch, view->sysroot, locked)))
+    const char *locked = ctk_follow_in(&scratch, view->sysroot, path);
+    if (locked && ctk_is_file(locked))
         return NULL;
     return is_of_os(file + strlen(view->root) + 1) ? ctk_copy(arena, file) : NULL;
 }

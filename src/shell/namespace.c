@@ -29,12 +29,6 @@ static bool write_proc(const char *path, const char *text)
     return fd >= 0 && write(fd, text, strlen(text)) == (ssize_t)strlen(text);
 }
 
-static bool suggest_image(ctk_arena *arena, ctk_error *err)
-{
-    return ctk_remedy(err, "%s; or build in the image that `ctk-sysroot image TREE --shell` writes",
-                      ctk_copy(arena, err->remedy));
-}
-
 /* Maps every ID that this namespace has to itself. */
 static bool map_all(ctk_arena *arena, pid_t pid, const char *file)
 {
@@ -176,16 +170,21 @@ static bool do_without_overlay(const ctk_entry *entry, const char *why, ctk_erro
     return true;
 }
 
+static bool make_mount_namespace(ctk_arena *arena, ctk_error *err)
+{
+    return (unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0) ||
+           ctk_fail_user_namespace(arena, "the shell", err);
+}
+
 bool ctk_entry_make_namespaces(ctk_entry *entry, ctk_error *err)
 {
     CTK_SCOPED_FD their_mounts = -1;
     bool joined = entry->layer && join_running(entry, &their_mounts);
-    if (joined &&
-        (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) != 0))
-        return ctk_fail_user_namespace(entry->arena, "the shell", err) ||
-               suggest_image(entry->arena, err);
-    if (!joined && !ctk_make_user_namespace(entry->arena, "the shell", err))
-        return suggest_image(entry->arena, err);
+    if (!(joined ? make_mount_namespace(entry->arena, err)
+                 : ctk_make_user_namespace(entry->arena, "the shell", err)))
+        return ctk_remedy(err,
+                          "%s; or build in the image that `ctk-sysroot image TREE --shell` writes",
+                          ctk_copy(entry->arena, err->remedy));
     if (entry->cross && !ctk_entry_prepare_programs(entry, err))
         return false;
     if (!entry->layer)

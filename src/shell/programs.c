@@ -5,7 +5,9 @@
 
 #include "ctk/accel/board.h"
 #include "ctk/accel/runtime.h"
+#include "ctk/accel/server.h"
 #include "ctk/accel/table.h"
+#include "ctk/base/log.h"
 #include "ctk/base/parallel.h"
 #include "ctk/rootfs/board.h"
 
@@ -21,6 +23,24 @@ static void lend(ctk_entry *entry, const char *source, const char *name)
 {
     CTK_PUSH(entry->arena, entry->binds,
              {.source = source, .destination = ctk_path_join(entry->arena, CTK_SHELL_RUN, name)});
+}
+
+void ctk_entry_start_server(ctk_entry *entry)
+{
+    const ctk_tree *tree = entry->tree;
+    const ctk_server_options options = {
+        .locked = ctk_tree_path(entry->arena, tree, CTK_SHELL_HOST),
+        .owner = tree->root,
+        .store = entry->options->sources,
+        .keys = tree->target->sources,
+        .locations = tree->lock.sources,
+    };
+    const char *fetched;
+    ctk_error err;
+    if (ctk_server_start(entry->arena, &options, &fetched, &entry->lifeline, &err))
+        lend(entry, fetched, "fetched");
+    else
+        ctk_note("what is installed in the shell will run under QEMU: %s", err.cause);
 }
 
 static bool write_table(const ctk_entry *entry, const char *directory, ctk_error *err)
@@ -74,7 +94,6 @@ static bool add_locked_builds(ctk_entry *entry, ctk_error *err)
     lend(entry, ctk_path_join(entry->arena, directory, "table"), "table");
     lend(entry, ctk_tree_path(entry->arena, entry->tree, CTK_SHELL_HOST), "locked");
     lend(entry, ctk_path_join(entry->arena, directory, "board.so"), "board.so");
-    entry->has_board_library = true;
     return ctk_runtime_add_preload(entry->runtime, "board.so", "../../board.so", err);
 }
 
@@ -100,7 +119,7 @@ bool ctk_entry_prepare_programs(ctk_entry *entry, ctk_error *err)
     /* By path, as open shells share the table, and each must get its own dispatcher. */
     entry->has_binfmt =
         ctk_register_arm_interpreter(entry->arena, CTK_SHELL_RUN "/dispatcher", "P");
-    return !ctk_has_pure_root(target) || add_locked_builds(entry, err);
+    return !entry->is_pure || add_locked_builds(entry, err);
 }
 
 bool ctk_entry_mount_stubs(const ctk_entry *entry, ctk_error *err)

@@ -142,7 +142,7 @@ static void add_emulator(sandbox *box)
         ctk_format(entry->arena, CTK_SHELL_RUN "/lib/%s/emulator.so", target->triplet));
     if (entry->cross)
         ADD(box, "--symlink",
-            ctk_has_pure_root(target)
+            entry->is_pure
                 ? CTK_SHELL_RUN "/shim.so"
                 : ctk_format(entry->arena, "/usr/lib/%s/libc.so.6", target->host_triplet),
             ctk_format(entry->arena, CTK_SHELL_RUN "/lib/%s/emulator.so", target->host_triplet));
@@ -153,17 +153,18 @@ static void add_board(sandbox *box)
     const ctk_entry *entry = box->entry;
     /* On a machine of the target's architecture, the GPU may be real. */
     const bool loads_emulator = entry->emulator && (entry->cross || entry->options->emulate_gpu);
+    const bool loads_board = entry->cross && entry->is_pure;
     /* Also for static programs. */
     if (entry->runtime)
         ADD(box, "--ro-bind", ctk_path_join(entry->arena, entry->runtime, "board/proc/cpuinfo"),
             "/proc/cpuinfo");
     if (entry->emulator)
         add_emulator(box);
-    if (loads_emulator || entry->has_board_library)
+    if (loads_emulator || loads_board)
         add_file(box, "/etc/ld.so.preload",
                  ctk_format(entry->arena, "%s%s",
                             loads_emulator ? CTK_SHELL_RUN "/$LIB/emulator.so\n" : "",
-                            entry->has_board_library ? CTK_SHELL_RUN "/$LIB/board.so\n" : ""));
+                            loads_board ? CTK_SHELL_RUN "/$LIB/board.so\n" : ""));
 }
 
 static int outermost_first(const void *a, const void *b)
@@ -277,7 +278,7 @@ static const char *read_line(ctk_arena *arena, int fd)
     return ctk_buffer_string(&line);
 }
 
-bool ctk_entry_join_sandbox(const ctk_entry *entry, ctk_error *err)
+bool ctk_entry_join_sandbox(ctk_entry *entry, ctk_error *err)
 {
     sandbox box = {.entry = entry};
     int channel = -1;
@@ -304,9 +305,10 @@ bool ctk_entry_join_sandbox(const ctk_entry *entry, ctk_error *err)
     TEMP_FAILURE_RETRY(waitpid(bubblewrap, NULL, 0));
     if (mounts < 0) {
         ctk_fail(err, CTK_FAILED, "bubblewrap cannot set up the shell: %s", answer);
-        return ctk_remedy(err,
-                          "check the tree with `ctk-sysroot verify`; --list-layer shows what was "
-                          "changed in the shell, and --reset-layer undoes it");
+        return ctk_remedy(err, CTK_LAYER_REMEDY);
     }
+    if (entry->layer)
+        entry->layer = ctk_format(entry->arena, "/proc/%d/fd/%d", (int)getpid(),
+                                  ctk_open(entry->layer, O_PATH | O_DIRECTORY, 0));
     return setns(mounts, CLONE_NEWNS) == 0 || ctk_fail_errno(err, "cannot enter the shell");
 }

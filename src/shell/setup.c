@@ -73,9 +73,7 @@ bool ctk_entry_run_setup(const ctk_entry *entry, ctk_error *err)
     if (!ctk_read_file(arena, path, MAX_SCRIPT_SIZE, &text, err))
         return false;
     const ctk_digest digest = ctk_hash_bytes(text);
-    const char *mark = entry->layer
-                           ? ctk_format(arena, "/proc/self/fd/%d/setup", entry->layer_directory)
-                           : "/dev/null";
+    const char *mark = entry->layer ? ctk_layer_path(entry, "setup") : "/dev/null";
     if (ctk_equal(ctk_optional_text(arena, mark), digest.hex))
         return true;
     ctk_info("Running the setup script %s", path);

@@ -8,11 +8,9 @@
 
 bool ctk_entry_would_hide(const ctk_entry *entry, const char *path)
 {
-    const char *inner = ctk_resolve_in(entry->arena, entry->locked_root, path, NULL);
+    const char *own = ctk_follow_in(entry->arena, entry->locked_root, path);
     return ctk_path_is_inside(CTK_SHELL_RUN, path) ||
-           (inner &&
-            ctk_optional_names(entry->arena, ctk_path_join(entry->arena, entry->locked_root, inner))
-                .count);
+           (own && ctk_optional_names(entry->arena, own).count);
 }
 
 bool ctk_entry_is_shared(const ctk_entry *entry, const char *path)

@@ -27,7 +27,7 @@ setup() {
 # As before Linux 6.7: the shell can mount no table of its own, and the machine has QEMU 5.2.
 on_old_machine() {
     unshare -Urm sh -ec 'mkdir -p table && mount -t binfmt_misc none table
-        printf %s ":arm:M:18:\xb7\x00::$TREE/shell/usr/bin/qemu-aarch64-static:F" >table/register
+        printf %s ":arm:M:18:\xb7\x00::$TREE/shell-host/usr/bin/qemu-aarch64-static:F" >table/register
         mount -t tmpfs none /proc/sys/fs
         "$CTK_SYSROOT" "$@"' - "$@"
 }
@@ -41,7 +41,7 @@ on_old_machine() {
     assert_equal "$output" 'plain dotprod'
     ctk shell "$TREE" -- gcc -march=native -DCODE='"sdot v0.4s, v1.16b, v2.16b"' probe.c -o native
     ctk shell "$TREE" -- ./native
-    run -0 ctk shell "$TREE" --offline -- qemu-aarch64-static --version
+    run -0 ctk shell "$TREE" --offline -- /run/ctk-sysroot/qemu --version
     assert_contains "$output" 'version 7.2'
     ctk shell "$TREE" --env QEMU_CPU=max -- ./i8mm
 }
