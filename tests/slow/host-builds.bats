@@ -35,8 +35,9 @@ PLAIN='objcopy -R .comment -R .note.gnu.build-id result'
 
 @test "C++ is the same with ld, gold and lld" {
     same_results 'g++ -g -c part.cpp -o result; objcopy -R .comment result' cc1plus
-    inside 'g++ -flto -ffat-lto-objects -c main.cpp part.cpp'
-    same_results "g++ -flto -o result main.o part.o; $PLAIN" lto1 ld.bfd
+    # Each mode makes its own objects: this cross gcc compresses them with zlib, and the board's with zstd.
+    same_results "g++ -flto -ffat-lto-objects -c main.cpp part.cpp
+        g++ -flto -o result main.o part.o; $PLAIN" lto1 ld.bfd
     same_results "g++ -fno-lto -fuse-ld=gold -o result main.o part.o; $PLAIN" gold
     same_results "g++ -fno-lto -fuse-ld=lld -o result main.o part.o; $PLAIN" lld
 }
