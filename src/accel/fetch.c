@@ -57,12 +57,10 @@ static bool open_catalog(const ctk_query *query, bool offline, ctk_catalog *cata
 {
     ctk_store_options options = query->options->store;
     options.offline |= offline;
-    ctk_store *store;
-    if (!ctk_store_open(query->arena, &options, &store, err))
+    if (!ctk_catalog_open(query->arena, &options, catalog, err))
         return false;
-    *catalog = ctk_catalog_open(query->arena, store);
     CTK_EACH (source, query->options->locations)
-        ctk_store_add_source(store, source->name, source->location, true);
+        ctk_store_add_source(catalog->store, source->name, source->location, true);
     return true;
 }
 

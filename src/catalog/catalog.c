@@ -2,19 +2,21 @@
 
 #include "ctk/base/path.h"
 
-ctk_catalog ctk_catalog_open(ctk_arena *arena, ctk_store *store)
+bool ctk_catalog_open(ctk_arena *arena, const ctk_store_options *options, ctk_catalog *catalog,
+                      ctk_error *err)
 {
-    ctk_catalog catalog = {
+    *catalog = (ctk_catalog){
         .arena = arena,
-        .store = store,
         .components = ctk_components_load(arena),
         .releases = ctk_releases_load(arena),
         .built_in_sources = ctk_built_in_sources(arena),
     };
-    catalog.cuda_packages = ctk_cuda_packages_load(arena, catalog.components);
-    CTK_EACH (source, catalog.built_in_sources)
-        ctk_store_add_source(store, source->name, source->url, false);
-    return catalog;
+    catalog->cuda_packages = ctk_cuda_packages_load(arena, catalog->components);
+    if (!ctk_store_open(arena, options, &catalog->store, err))
+        return false;
+    CTK_EACH (source, catalog->built_in_sources)
+        ctk_store_add_source(catalog->store, source->name, source->url, false);
+    return true;
 }
 
 static const char *location_of(const ctk_catalog *catalog, const char *name)

@@ -80,18 +80,17 @@ static bool fill_systems(const ctk_invocation *call, cJSON *rows, ctk_error *err
 /* The table needs no network; a source is asked only where the user points at one. */
 static bool fill_releases(const ctk_invocation *call, cJSON *rows, ctk_error *err)
 {
-    ctk_store *store;
-    if (!ctk_store_open(call->arena, &call->sources, &store, err))
+    ctk_catalog catalog;
+    if (!ctk_catalog_open(call->arena, &call->sources, &catalog, err))
         return false;
-    ctk_catalog catalog = ctk_catalog_open(call->arena, store);
     ctk_strings labels = ctk_release_labels(call->arena, catalog.releases);
     if (ctk_cli_flag(call, "mirror") || ctk_cli_flag(call, "remote")) {
         ctk_strings listed = ctk_redist_labels(&catalog, "cuda");
         if (!listed.count)
             ctk_warn("%s lists no releases, so these are the ones that this ctk-sysroot knows",
-                     ctk_store_address(store, "nvidia", "compute/cuda/redist"));
+                     ctk_store_address(catalog.store, "nvidia", "compute/cuda/redist"));
         labels = listed.count ? listed : labels;
-        ctk_store_commit(store);
+        ctk_store_commit(catalog.store);
     }
     CTK_EACH (label, labels) {
         ctk_release release = ctk_release_of(call->arena, catalog.releases, *label);
@@ -109,14 +108,13 @@ static bool fill_releases(const ctk_invocation *call, cJSON *rows, ctk_error *er
 static bool fill_packages(const ctk_invocation *call, cJSON *rows, ctk_error *err)
 {
     ctk_task task;
-    ctk_listed_packages found = {0};
+    ctk_packages found;
     if (!ctk_cli_open_profile(call, &task, err))
         return false;
     bool searched;
     do {
         /* A copy, so that another try starts without the indexes that this one read. */
         ctk_catalog catalog = task.catalog;
-        found = (ctk_listed_packages){0};
         searched =
             ctk_plan_search(&catalog, task.specs.items,
                             call->operands.count > 1 ? call->operands.items[1] : "", &found, err);
@@ -126,10 +124,11 @@ static bool fill_packages(const ctk_invocation *call, cJSON *rows, ctk_error *er
     ctk_store_commit(task.catalog.store);
     CTK_EACH (package, found) {
         cJSON *row = ctk_json_append_object(rows);
-        ctk_json_add_string(row, "name", package->name);
-        ctk_json_add_string(row, "version", package->version);
-        ctk_json_add_string(row, "source", package->source);
-        ctk_json_add_string(row, "summary", package->summary);
+        const char *text = ctk_stanza_field(call->arena, (*package)->stanza, "Description");
+        ctk_json_add_string(row, "name", (*package)->name);
+        ctk_json_add_string(row, "version", (*package)->version);
+        ctk_json_add_string(row, "source", (*package)->index->source);
+        ctk_json_add_string(row, "summary", ctk_copy_n(call->arena, text, strcspn(text, "\r\n")));
     }
     return true;
 }

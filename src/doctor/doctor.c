@@ -173,11 +173,11 @@ static ctk_health check_cache(ctk_arena *arena, const check *self, ctk_error *te
 static ctk_health check_source(ctk_arena *arena, const check *self, ctk_error *text)
 {
     const char *source = ctk_after(self->name, "source-");
-    ctk_store *store;
+    ctk_catalog catalog;
     ctk_bytes content;
-    if (!ctk_store_open(arena, self->sources, &store, text))
+    if (!ctk_catalog_open(arena, self->sources, &catalog, text))
         return CTK_HEALTH_ERROR;
-    ctk_catalog_open(arena, store);
+    ctk_store *store = catalog.store;
     const char *address = ctk_store_address(store, source, "");
     ctk_error_set(text, CTK_FAILED, "%s did not answer in %d seconds", address, CHECK_SECONDS);
     ctk_error_set_remedy(text, "check the network and the proxy settings, or use --mirror");

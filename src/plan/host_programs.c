@@ -132,9 +132,9 @@ static bool fetch(ctk_arena *arena, const char *name, const ctk_target *target,
                   const ctk_store_options *sources, ctk_strings *argv, ctk_error *err)
 {
     CTK_SCOPED_ARENA(scratch);
-    ctk_store *store;
+    ctk_catalog catalog;
     const char *directory;
-    if (!ctk_store_open(&scratch, sources, &store, err) ||
+    if (!ctk_catalog_open(&scratch, sources, &catalog, err) ||
         !ctk_temporary_directory(arena, &directory, err))
         return false;
     struct statvfs disk;
@@ -144,7 +144,6 @@ static bool fetch(ctk_arena *arena, const char *name, const ctk_target *target,
     uname(&host);
     CTK_SCOPED_FD fd = ctk_open(directory, O_PATH | O_DIRECTORY, 0);
     const cJSON *rules = rules_of(&scratch, name);
-    ctk_catalog catalog = ctk_catalog_open(&scratch, store);
     ctk_host_package package = package_for(&scratch, rules, target, host.machine);
     CTK_DATA_EACH (each, rules, "packages") {
         package.name = each->valuestring;

@@ -42,7 +42,7 @@ static bool read_all_indexes(ctk_planner *p, ctk_resolver *resolver, ctk_error *
 }
 
 bool ctk_plan_search(ctk_catalog *catalog, const ctk_tree_spec *spec, const char *pattern,
-                     ctk_listed_packages *found, ctk_error *err)
+                     ctk_packages *found, ctk_error *err)
 {
     ctk_arena *arena = catalog->arena;
     ctk_planner p;
@@ -55,15 +55,10 @@ bool ctk_plan_search(ctk_catalog *catalog, const ctk_tree_spec *spec, const char
     CTK_EACH (index, resolver.indexes)
         ctk_strings_append(arena, &names, (*index)->names);
     ctk_strings_sort(&names);
-    CTK_EACH (name, names) {
-        if ((name != names.items && ctk_equal(*name, name[-1])) || !ctk_glob(glob, *name))
-            continue;
-        const ctk_package *best = ctk_resolver_candidates(arena, &resolver, *name).items[0];
-        const char *text = ctk_stanza_field(arena, best->stanza, "Description");
-        CTK_PUSH(arena, *found,
-                 {*name, best->version, best->index->source,
-                  ctk_copy_n(arena, text, strcspn(text, "\r\n"))});
-    }
+    *found = (ctk_packages){0};
+    CTK_EACH (name, names)
+        if (ctk_glob(glob, *name) && (name == names.items || !ctk_equal(*name, name[-1])))
+            CTK_PUSH(arena, *found, ctk_resolver_candidates(arena, &resolver, *name).items[0]);
     if (found->count)
         return true;
     const ctk_strings near = ctk_near_names(arena, pattern, names);

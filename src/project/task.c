@@ -49,16 +49,6 @@ static bool open_specs(ctk_task *task, ctk_error *err)
                                    ctk_tree_specs_sources(&task->catalog, task->specs), err);
 }
 
-static bool open_catalog(ctk_arena *arena, ctk_task_options options, ctk_task *task, ctk_error *err)
-{
-    ctk_store *store;
-    if (!ctk_store_open(arena, &options.store, &store, err))
-        return false;
-    *task =
-        (ctk_task){.arena = arena, .options = options, .catalog = ctk_catalog_open(arena, store)};
-    return true;
-}
-
 static bool use_logins(const ctk_task *task, ctk_error *err)
 {
     const cJSON *overrides = task->options.request.overrides;
@@ -79,7 +69,9 @@ static bool use_logins(const ctk_task *task, ctk_error *err)
 bool ctk_task_open_project(ctk_arena *arena, ctk_task_options options, const ctk_project *project,
                            ctk_task *task, ctk_error *err)
 {
-    if (!open_catalog(arena, options, task, err) || !use_logins(task, err))
+    *task = (ctk_task){.arena = arena, .options = options};
+    if (!ctk_catalog_open(arena, &task->options.store, &task->catalog, err) ||
+        !use_logins(task, err))
         return false;
     task->project = project;
     task->options.request =
@@ -89,7 +81,8 @@ bool ctk_task_open_project(ctk_arena *arena, ctk_task_options options, const ctk
 
 bool ctk_task_open(ctk_arena *arena, ctk_task_options options, ctk_task *task, ctk_error *err)
 {
-    if (!open_catalog(arena, options, task, err))
+    *task = (ctk_task){.arena = arena, .options = options};
+    if (!ctk_catalog_open(arena, &task->options.store, &task->catalog, err))
         return false;
     if (options.lock_file)
         return ctk_lock_load(arena, options.lock_file, &task->lock, err) && use_lock(task, err);

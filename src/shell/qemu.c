@@ -72,16 +72,15 @@ static const char *fetch_program(ctk_arena *arena, const char *system,
 {
     /* The store must be closed before this process becomes the user's program. */
     CTK_SCOPED_ARENA(scratch);
-    ctk_store *store;
+    ctk_catalog catalog;
     ctk_members members;
     /* A download that cannot be kept would be repeated for each program. */
     const char *cache = ctk_cache_directory(&scratch, sources->cache);
     const bool read_only = !ctk_make_directories(cache, err) || access(cache, W_OK) != 0;
     ctk_store_options options = *sources;
     options.offline |= read_only;
-    if (!ctk_store_open(&scratch, &options, &store, err))
+    if (!ctk_catalog_open(&scratch, &options, &catalog, err))
         return NULL;
-    ctk_catalog catalog = ctk_catalog_open(&scratch, store);
     const ctk_host_package package = fetched_package(system);
     const ctk_filter filter = {.wants = is_program, .context = PROGRAM, .key = PROGRAM};
     if (!ctk_host_package_fetch(&catalog, &package, &filter, &members, err)) {

@@ -25,8 +25,9 @@ typedef struct {
     ctk_map apt_files; /* release files and indexes, each read once */
 } ctk_catalog;
 
-/* Tells the store of the built-in sources. */
-ctk_catalog ctk_catalog_open(ctk_arena *arena, ctk_store *store);
+/* Opens a store too, and tells it of the built-in sources. */
+bool ctk_catalog_open(ctk_arena *arena, const ctk_store_options *options, ctk_catalog *catalog,
+                      ctk_error *err);
 /* Fails if NAME is already at another location. */
 bool ctk_catalog_add_source(ctk_catalog *catalog, const char *name, const char *location,
                             ctk_error *err);

@@ -11,16 +11,10 @@
 bool ctk_plan(ctk_catalog *catalog, ctk_tree_specs specs, ctk_lock *lock, bool *incomplete,
               ctk_error *err);
 
-typedef struct {
-    const char *name;
-    const char *version; /* the one that --package takes if nothing needs another */
-    const char *source;
-    const char *summary;
-} ctk_listed_package;
-typedef CTK_VECTOR(ctk_listed_package) ctk_listed_packages;
-/* The target's packages, sorted, whose names match a shell PATTERN or contain plain text. */
+/* The target's packages, sorted, whose names match a shell PATTERN or contain plain text. Each
+ * is the version that --package takes if nothing needs another. */
 bool ctk_plan_search(ctk_catalog *catalog, const ctk_tree_spec *spec, const char *pattern,
-                     ctk_listed_packages *found, ctk_error *err);
+                     ctk_packages *found, ctk_error *err);
 
 /* Reads the indexes that --package uses, or if there are any, ONLY these repositories'. */
 bool ctk_plan_indexes(ctk_catalog *catalog, const ctk_tree_spec *spec, ctk_repositories only,
