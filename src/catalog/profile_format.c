@@ -91,18 +91,6 @@ const ctk_field ctk_profile_fields[] = {
     {0},
 };
 
-static const ctk_field package_set_fields[] = {
-    {"version", CTK_FIELD_DOTTED, CTK_REQUIRED, CTK_MEMBER(ctk_package_set, version)},
-    {"platforms", CTK_FIELD_WORDS, CTK_REQUIRED, CTK_MEMBER(ctk_package_set, platforms)},
-    {"host_layout", CTK_FIELD_WORD, CTK_REQUIRED, CTK_MEMBER(ctk_package_set, host_layout)},
-    {"target_layout", CTK_FIELD_WORD, CTK_REQUIRED, CTK_MEMBER(ctk_package_set, target_layout)},
-    {"repositories", CTK_FIELD_OBJECTS, CTK_REQUIRED,
-     CTK_ITEMS(ctk_package_set, repositories, ctk_repository_fields)},
-    {"components", CTK_FIELD_NAMED, CTK_REQUIRED,
-     CTK_ITEMS(ctk_package_set, components, component_fields)},
-    {0},
-};
-
 bool ctk_profile_parse(ctk_arena *arena, ctk_bytes text, const char *name, cJSON **document,
                        ctk_error *err)
 {
@@ -154,9 +142,19 @@ const ctk_package_set *ctk_package_set_load(ctk_arena *arena, const char *name)
     const cJSON *data = name ? ctk_data(arena, ctk_path_join(arena, "cuda", name)) : NULL;
     if (!data)
         return NULL;
+    /* Its repositories and components are written as a profile's are. */
+    ctk_profile shared = {0};
+    ctk_fields_read(arena, ctk_profile_fields, data, &shared);
     ctk_package_set *set = CTK_NEW(arena, ctk_package_set);
-    set->name = name;
-    ctk_fields_read(arena, package_set_fields, data, set);
+    *set = (ctk_package_set){
+        .name = name,
+        .version = ctk_json_string(data, "version"),
+        .platforms = ctk_json_strings(arena, data, "platforms"),
+        .host_layout = ctk_json_string(data, "host_layout"),
+        .target_layout = ctk_json_string(data, "target_layout"),
+        .repositories = shared.repositories,
+        .components = shared.components,
+    };
     return set;
 }
 

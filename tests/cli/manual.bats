@@ -42,7 +42,7 @@ assert_keys() {
 }
 
 @test "the formats' pages have every key that is read, and no other" {
-    assert_keys ctk-sysroot-lock.5 src/plan/lock_read.c
+    assert_keys ctk-sysroot-lock.5 src/plan/lock_file.c
     assert_keys ctk-sysroot-profile.5 src/catalog/profile_format.c
 }
 
