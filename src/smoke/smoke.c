@@ -4,14 +4,10 @@
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
 #include "ctk/base/parallel.h"
-#include "ctk/base/process.h"
 #include "ctk/run/board.h"
 #include "ctk/run/run.h"
 #include "ctk/tree/record.h"
 #include "smoke_build.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     /* What emulate-gpu gives for a tree that the emulator does not support. */
@@ -27,7 +23,6 @@ typedef struct {
     ctk_remote *board;
     ctk_board_jobs jobs;
     ctk_smoke_build build;
-    CTK_VECTOR(const ctk_smoke_program *) programs;
     bool prepared;
     ctk_outcome preparation; /* of the emulator */
 } smoke_run;
@@ -49,20 +44,21 @@ static void check_files(const smoke_run *s)
 {
     CTK_SCOPED_ARENA(arena);
     ctk_record record;
+    ctk_differences differences;
     ctk_error err;
-    if (!ctk_record_load(&arena, s->tree.root, &record, &err)) {
+    if (!ctk_record_load(&arena, s->tree.root, &record, &err) ||
+        !ctk_record_compare(&arena, s->tree.root, &record, NULL, &differences, &err)) {
         add(s, "tree-files", CTK_SMOKE_FAILED, err.cause);
         return;
     }
     ctk_strings missing = {0};
-    CTK_EACH (entry, record.entries)
-        if (faccessat(AT_FDCWD, ctk_tree_path(&arena, &s->tree, entry->path), F_OK,
-                      AT_SYMLINK_NOFOLLOW) != 0)
-            CTK_PUSH(&arena, missing, entry->path);
+    CTK_EACH (difference, differences)
+        if (difference->kind == CTK_FILE_MISSING)
+            CTK_PUSH(&arena, missing, difference->path);
     if (missing.count)
         add(s, "tree-files", CTK_SMOKE_FAILED,
-            ctk_format(&arena, "the tree lacks %s (%zu missing in all); assemble it again",
-                       missing.items[0], missing.count));
+            ctk_format(&arena, "the tree lacks %s; assemble it again",
+                       ctk_first_few(&arena, missing, 1)));
     else
         add(s, "tree-files", CTK_SMOKE_PASSED,
             ctk_format(&arena, "all %zu files are there", record.entries.count));
@@ -84,15 +80,12 @@ static void narrow_gpus(smoke_run *s)
         target->gpus = chosen;
 }
 
-static void prepare_emulator(smoke_run *s, ctk_arena *arena)
+static void prepare_emulator(smoke_run *s)
 {
-    ctk_process process = ctk_emulator_preparation(arena, &s->tree, s->request->cache);
-    ctk_strings_append(arena, &process.environment, s->build.nvcc.environment);
-    process.directory = s->build.directory;
-    ctk_error err;
-    if (!ctk_process_run(arena, &process, &s->preparation, &err))
-        s->preparation =
-            (ctk_outcome){.status = 127, .errors = ctk_bytes_of(ctk_copy(arena, err.cause))};
+    ctk_process process = ctk_emulator_preparation(s->arena, &s->tree, s->request->cache);
+    ctk_strings_append(s->arena, &process.environment, s->build.nvcc.environment);
+    process.directory = s->build.nvcc.directory;
+    s->preparation = ctk_smoke_run(s->arena, &process);
     s->prepared = true;
 }
 
@@ -101,33 +94,21 @@ static bool build_job(size_t index, void *context, ctk_error *err)
 {
     smoke_run *s = context;
     if (index > 0)
-        ctk_smoke_build_unit(&s->build, &s->build.units.items[index - 1]);
+        ctk_smoke_build_program(&s->build, &s->build.programs.items[index - 1]);
     else if (!s->board && !s->machine.gpus.count)
-        prepare_emulator(s, s->arena);
+        prepare_emulator(s);
     return ctk_interrupt_check(err);
 }
 
 static bool build_programs(smoke_run *s, ctk_error *err)
 {
+    /* An Arm server can build for a Jetson, whose runtime cannot use the server's GPU. */
+    const bool foreign = ctk_equal(s->tree.target->platform, "linux-aarch64") && !s->machine.l4t;
+    const bool may_be_gpu = s->board || (s->report->runner == CTK_RUNNER_NATIVE && !foreign);
     narrow_gpus(s);
-    if (!ctk_smoke_build_plan(s->arena, &s->tree, &s->build, err))
-        return false;
     ctk_info("Building the test programs for %s", ctk_join(s->arena, s->tree.target->gpus, ", "));
-    if (!ctk_parallel(s->build.units.count + 1, 0, build_job, s, err))
-        return false;
-    CTK_EACH (unit, s->build.units)
-        CTK_EACH (program, unit->programs)
-            CTK_PUSH(s->arena, s->programs, program);
-    return true;
-}
-
-static ctk_strings built_files(const smoke_run *s)
-{
-    ctk_strings files = {0};
-    CTK_EACH (program, s->programs)
-        if (!(*program)->failure)
-            CTK_PUSH(s->arena, files, (*program)->path);
-    return files;
+    return ctk_smoke_build_plan(s->arena, &s->tree, may_be_gpu, &s->build, err) &&
+           ctk_parallel(s->build.programs.count + 1, 0, build_job, s, err);
 }
 
 /* A run proves less than it seems to: the loader also finds stubs, and this machine's files. */
@@ -136,7 +117,10 @@ static void check_needs(const smoke_run *s)
     const char *name = "needs-met";
     ctk_report found = {0};
     ctk_error err;
-    ctk_strings files = built_files(s);
+    ctk_strings files = {0};
+    CTK_EACH (program, s->build.programs)
+        if (!*program->failure)
+            CTK_PUSH(s->arena, files, program->path);
     if (!files.count)
         add(s, name, CTK_SMOKE_SKIPPED, "no program could be built");
     else if (!ctk_check(s->arena, &s->tree, files, &found, &err))
@@ -144,7 +128,7 @@ static void check_needs(const smoke_run *s)
     else if (ctk_report_count(&found, CTK_SEVERITY_ERROR))
         add(s, name, CTK_SMOKE_FAILED,
             ctk_replace(s->arena, ctk_report_text(s->arena, &found),
-                        ctk_format(s->arena, "%s/", s->build.directory), ""));
+                        ctk_format(s->arena, "%s/", s->build.nvcc.directory), ""));
     else
         add(s, name, CTK_SMOKE_PASSED,
             ctk_format(s->arena, "the tree alone has all that the %zu programs load", files.count));
@@ -162,10 +146,9 @@ static ctk_strings arguments_of(const smoke_run *s, const ctk_smoke_program *pro
 /* Each program is two jobs in a row: without a GPU, and with one. */
 static bool send_programs(smoke_run *s, ctk_error *err)
 {
-    CTK_EACH (program, s->programs)
-        for (int on_gpu = 0;
-             on_gpu < 2 && !(*program)->failure && (*program)->needs != CTK_NEEDS_NO_RUN; on_gpu++)
-            CTK_PUSH(s->arena, s->jobs, arguments_of(s, *program, on_gpu));
+    CTK_EACH (program, s->build.programs)
+        for (int on_gpu = 0; on_gpu < 2 && !*program->failure && !program->link_only; on_gpu++)
+            CTK_PUSH(s->arena, s->jobs, arguments_of(s, program, on_gpu));
     ctk_info("Copying them to %s", s->request->destination);
     return !s->jobs.count || ctk_board_send(s->board, &s->tree, s->jobs, err);
 }
@@ -173,7 +156,7 @@ static bool send_programs(smoke_run *s, ctk_error *err)
 static bool launch(const smoke_run *s, const ctk_smoke_program *program, bool emulated,
                    ctk_outcome *outcome, ctk_error *err)
 {
-    bool on_gpu = s->report->gpu.name != NULL;
+    bool on_gpu = s->report->gpu;
     const ctk_run_request request = {.argv = arguments_of(s, program, on_gpu),
                                      .time_limit = s->request->time_limit,
                                      .cache = emulated ? s->request->cache : NULL};
@@ -181,12 +164,8 @@ static bool launch(const smoke_run *s, const ctk_smoke_program *program, bool em
     for (size_t job = 0; job < s->jobs.count; job++)
         if (s->jobs.items[job].items[0] == program->path)
             return ctk_board_run(s->board, job + on_gpu, process, outcome, err);
-    process.directory = s->build.directory;
-    ctk_error failure;
-    if (!ctk_process_run(s->arena, &process, outcome, &failure))
-        *outcome = (ctk_outcome){.status = 127,
-                                 .output = ctk_bytes_of(""),
-                                 .errors = ctk_bytes_of(ctk_copy(s->arena, failure.cause))};
+    process.directory = s->build.nvcc.directory;
+    *outcome = ctk_smoke_run(s->arena, &process);
     return ctk_interrupt_check(err);
 }
 
@@ -214,41 +193,25 @@ static ctk_smoke_check verdict_on(const smoke_run *s, const ctk_smoke_program *p
     return (ctk_smoke_check){name, CTK_SMOKE_FAILED, ctk_describe_failure(s->arena, what, outcome)};
 }
 
-static bool find_gpu(smoke_run *s, const ctk_smoke_program *program, ctk_error *err)
+static void note_gpu(smoke_run *s, const ctk_outcome *outcome)
 {
-    /* An Arm server can build for a Jetson, whose runtime cannot use the server's GPU. */
-    bool foreign = ctk_equal(s->tree.target->platform, "linux-aarch64") && !s->machine.l4t;
-    if (s->report->runner == CTK_RUNNER_QEMU || (foreign && !s->board))
-        return true;
-    ctk_outcome outcome;
-    if (!launch(s, program, false, &outcome, err))
-        return false;
-    ctk_smoke_check check = verdict_on(s, program, program->checks.items[0], &outcome);
-    if (check.status == CTK_SMOKE_SKIPPED && s->board)
-        check.status = CTK_SMOKE_FAILED;
-    add(s, check.name, check.status, check.detail);
-    if (check.status != CTK_SMOKE_PASSED)
-        return true;
-    s->report->gpu.name = fact(s, &outcome, "name");
-    s->report->gpu.sm = fact(s, &outcome, "sm");
-    s->report->gpu.driver = fact(s, &outcome, "driver");
-    s->report->gpu.driver_cuda = fact(s, &outcome, "driver_cuda");
-    if (!s->machine.gpus.count && s->report->gpu.sm)
-        CTK_PUSH(s->arena, s->machine.gpus, s->report->gpu.sm);
-    return true;
+    const ctk_strings keys = CTK_ARGV(s->arena, "name", "sm", "driver", "driver_cuda");
+    s->report->gpu = ctk_json_new_object(s->arena);
+    CTK_EACH (key, keys)
+        ctk_json_add_string(s->report->gpu, *key, fact(s, outcome, *key));
+    if (!s->machine.gpus.count)
+        s->machine.gpus = CTK_ARGV(s->arena, fact(s, outcome, "sm"));
 }
 
 /* Where there is no GPU, can the emulator run this program? If not, reports its checks. */
 static bool can_emulate(smoke_run *s, const ctk_smoke_program *program)
 {
-    if (s->board) {
+    if (s->board)
         add_all(s, program, CTK_SMOKE_SKIPPED, "the board has no GPU that works");
-        return false;
-    }
-    if (program->needs == CTK_NEEDS_GPU)
+    if (s->board || program->needs_gpu)
         return false;
     if (!s->prepared)
-        prepare_emulator(s, s->arena);
+        prepare_emulator(s);
     if (s->preparation.status == EMULATOR_UNAVAILABLE)
         add_all(s, program, CTK_SMOKE_SKIPPED, s->preparation.errors.data);
     else if (s->preparation.status != 0)
@@ -259,31 +222,29 @@ static bool can_emulate(smoke_run *s, const ctk_smoke_program *program)
 
 static bool run_program(smoke_run *s, const ctk_smoke_program *program, ctk_error *err)
 {
-    bool has_kernels =
-        program->needs == CTK_NEEDS_GPU || program->needs == CTK_NEEDS_GPU_OR_EMULATOR;
-    bool emulated = has_kernels && !s->report->gpu.name;
-    if (program->failure) {
+    const bool emulated = program->has_kernels && !s->report->gpu;
+    const bool finds_gpu = program->needs_gpu && !program->has_kernels;
+    if (*program->failure)
         add_all(s, program, CTK_SMOKE_FAILED, program->failure);
-        return true;
-    }
-    if (program->needs == CTK_NEEDS_NO_RUN) {
+    else if (program->link_only)
         add_all(s, program, CTK_SMOKE_PASSED, "compiled and linked; it was not run");
-        return true;
-    }
-    if (program->needs == CTK_NEEDS_DRIVER)
-        return find_gpu(s, program, err);
-    if (emulated && !can_emulate(s, program))
+    if (*program->failure || program->link_only || (emulated && !can_emulate(s, program)))
         return true;
     ctk_outcome outcome;
     if (!launch(s, program, emulated, &outcome, err))
         return false;
     /* The emulator stays one also where something else has preloaded it. */
-    if (has_kernels && fact(s, &outcome, "launched"))
-        s->report->kernels_ran_on = emulated || ctk_starts_with(s->report->gpu.name, "Emulated ")
-                                        ? CTK_RAN_ON_EMULATOR
-                                        : CTK_RAN_ON_GPU;
+    if (fact(s, &outcome, "launched"))
+        s->report->kernels_ran_on =
+            emulated || ctk_starts_with(ctk_json_string_or(s->report->gpu, "name", ""), "Emulated ")
+                ? CTK_RAN_ON_EMULATOR
+                : CTK_RAN_ON_GPU;
     CTK_EACH (name, program->checks) {
         ctk_smoke_check check = verdict_on(s, program, *name, &outcome);
+        if (finds_gpu && check.status == CTK_SMOKE_PASSED)
+            note_gpu(s, &outcome);
+        else if (finds_gpu && s->board)
+            check.status = CTK_SMOKE_FAILED;
         add(s, check.name, check.status, check.detail);
     }
     return true;
@@ -328,8 +289,8 @@ bool ctk_smoke(ctk_arena *arena, const ctk_tree *tree, const ctk_smoke_request *
     check_needs(&s);
     if (s.board && !send_programs(&s, err))
         return false;
-    CTK_EACH (program, s.programs)
-        if (!run_program(&s, *program, err))
+    CTK_EACH (program, s.build.programs)
+        if (!run_program(&s, program, err))
             return false;
     CTK_EACH (name, s.build.unchecked)
         add(&s, *name, CTK_SMOKE_SKIPPED, "there is no check for this library");

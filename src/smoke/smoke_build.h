@@ -5,44 +5,32 @@
 #include "ctk/base/process.h"
 #include "ctk/tree/tree.h"
 
-typedef enum {
-    CTK_NEEDS_NOTHING,
-    CTK_NEEDS_NO_RUN,          /* it has passed once it is built */
-    CTK_NEEDS_LIBRARY,         /* it works on a GPU if it is told that there is one */
-    CTK_NEEDS_GPU_OR_EMULATOR, /* it launches kernels */
-    CTK_NEEDS_GPU,             /* the same, with a runtime that the emulator cannot replace */
-    CTK_NEEDS_DRIVER,          /* it looks for the GPU */
-} ctk_smoke_need;
-
 typedef struct {
     const char *name;
     const char *path;
-    ctk_smoke_need needs;
+    ctk_strings arguments; /* for nvcc: its sources and flags */
     ctk_strings checks;
-    ctk_strings link_flags;
-    const char *failure; /* why it could not be built, or NULL */
+    bool has_kernels;
+    bool
+        needs_gpu; /* the emulator will not do; without kernels, it is the one that finds the GPU */
+    bool link_only;     /* it has passed once it is built */
+    char failure[4096]; /* why it could not be built, or "" */
 } ctk_smoke_program;
 
-/* Sources that are compiled once, and the programs that are linked from them. */
 typedef struct {
-    ctk_arena *arena; /* its own, as each is built on a thread */
-    ctk_strings sources;
-    ctk_strings flags;
     CTK_VECTOR(ctk_smoke_program) programs;
-} ctk_smoke_unit;
-
-typedef struct {
-    const char *directory;
-    CTK_VECTOR(ctk_smoke_unit) units;
     ctk_strings unchecked; /* the tree's libraries that no program is for */
-    ctk_process nvcc;      /* with the arguments that every step shares */
+    ctk_process nvcc;      /* with the directory and the arguments that all programs share */
 } ctk_smoke_build;
 
-/* Writes the sources to a temporary directory, and plans the programs for the tree's GPUs. */
-bool ctk_smoke_build_plan(ctk_arena *arena, const ctk_tree *tree, ctk_smoke_build *build,
-                          ctk_error *err);
-/* Sets the failure of each of its programs that cannot be built. Any thread may call this. */
-void ctk_smoke_build_unit(const ctk_smoke_build *build, ctk_smoke_unit *unit);
+/* Writes the sources to a temporary directory, and plans the programs for the tree's GPUs. Those
+ * that need a GPU are left out unless there MAY_BE_GPU. */
+bool ctk_smoke_build_plan(ctk_arena *arena, const ctk_tree *tree, bool may_be_gpu,
+                          ctk_smoke_build *build, ctk_error *err);
+/* Sets the program's failure if it cannot be built. Any thread may call this. */
+void ctk_smoke_build_program(const ctk_smoke_build *build, ctk_smoke_program *program);
+/* A process that cannot be started ends with status 127, as in a shell. */
+ctk_outcome ctk_smoke_run(ctk_arena *arena, const ctk_process *process);
 /* "WHAT ended with status 1", and the relevant lines of what it printed. */
 const char *ctk_describe_failure(ctk_arena *arena, const char *what, const ctk_outcome *outcome);
 

@@ -34,7 +34,7 @@ size_t ctk_smoke_count(const ctk_smoke_report *report, ctk_smoke_status status)
 static const char *where_kernels_ran(ctk_arena *arena, const ctk_smoke_report *report)
 {
     if (report->kernels_ran_on == CTK_RAN_ON_GPU)
-        return ctk_format(arena, "Kernels ran on a GPU: %s.", report->gpu.name);
+        return ctk_format(arena, "Kernels ran on a GPU: %s.", ctk_json_string(report->gpu, "name"));
     if (report->kernels_ran_on == CTK_RAN_ON_EMULATOR)
         return "Kernels ran by CPU emulation, not on a GPU; --ssh DEST runs them on a board.";
     return "No kernel ran.";
@@ -68,15 +68,8 @@ cJSON *ctk_smoke_json(ctk_arena *arena, const ctk_smoke_report *report)
     cJSON_AddBoolToObject(document, "ok", !ctk_smoke_count(report, CTK_SMOKE_FAILED));
     ctk_json_add_string(document, "runner", runner_names[report->runner]);
     ctk_json_add_string(document, "kernels_ran_on", device_names[report->kernels_ran_on]);
-    if (report->gpu.name) {
-        cJSON *gpu = cJSON_AddObjectToObject(document, "gpu");
-        ctk_json_add_string(gpu, "name", report->gpu.name);
-        ctk_json_add_string(gpu, "sm", report->gpu.sm);
-        ctk_json_add_string(gpu, "driver", report->gpu.driver);
-        ctk_json_add_string(gpu, "driver_cuda", report->gpu.driver_cuda);
-    } else {
-        cJSON_AddNullToObject(document, "gpu");
-    }
+    cJSON_AddItemToObject(document, "gpu",
+                          report->gpu ? cJSON_Duplicate(report->gpu, true) : cJSON_CreateNull());
     ctk_json_add_strings(document, "warnings", report->warnings);
     cJSON *checks = cJSON_AddArrayToObject(document, "checks");
     CTK_EACH (check, report->checks) {

@@ -35,13 +35,7 @@ typedef struct {
     ctk_kernel_device kernels_ran_on;
     CTK_VECTOR(ctk_smoke_check) checks;
     ctk_strings warnings;
-    /* All NULL unless a GPU answered. */
-    struct {
-        const char *name;
-        const char *sm;
-        const char *driver; /* the file that was loaded */
-        const char *driver_cuda;
-    } gpu;
+    cJSON *gpu; /* its name, sm, driver and driver_cuda; NULL unless one answered */
 } ctk_smoke_report;
 
 typedef struct {
