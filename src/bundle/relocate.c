@@ -13,10 +13,11 @@ enum {
 
 #define PATH_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-/"
 
-/* A path by which files may know their prefix. */
+/* A path by which files may know their prefix. The board may have files of its own at a guess. */
 typedef struct {
     const char *path;
-    bool is_guess; /* taken from the layout of a DESTDIR; the board may have its own files there */
+    bool is_guess;      /* it is not where the files are, but what the build was configured with */
+    bool compiled_only; /* nothing shows that it was, so only the user's own binaries count */
 } spelling;
 
 typedef struct {
@@ -117,9 +118,8 @@ static bool relocate(const ctk_bundler *self, ctk_part *part, spelling prefix)
         return false;
     if (strlen(file.content.data) != file.content.size)
         return binary_names_prefix(&file);
-    file.is_code =
-        ctk_starts_with(file.content.data, "#!") ||
-        ctk_strings_match(ctk_json_strings(&arena, self->data, "code_files"), part->path);
+    file.is_code = ctk_starts_with(file.content.data, "#!") ||
+                   ctk_json_matches(self->data, "code_files", part->path);
     if (!next_mention(&file, file.content.data))
         return false;
     const char *replacement = prefix.is_guess ? NULL : new_prefix(self, part);
@@ -129,13 +129,30 @@ static bool relocate(const ctk_bundler *self, ctk_part *part, spelling prefix)
 }
 
 /* A directory may yet be copied to the path that its files name. A package or an image cannot. */
+static bool may_name(const ctk_bundler *self, const ctk_part *part, spelling as)
+{
+    if (!as.compiled_only)
+        return S_ISREG(part->mode);
+    return part->binary && !ctk_bundle_is_module(self, part) &&
+           !ctk_bundle_holder(self->python.venvs, part->path);
+}
+
+/* A directory that was configured for /opt/NAME can be copied there, and the setup scripts of a
+ * workspace name their prefix only for shells that cannot tell where a script is. */
+static bool stops_bundle(const ctk_bundler *self, const char *path, spelling as)
+{
+    if (ctk_json_matches(self->data, "build_only", path))
+        return false;
+    return self->bundle->location || !((as.is_guess && ctk_starts_with(as.path, "/opt/")) ||
+                                       ctk_json_matches(self->data, "setup_scripts", path));
+}
+
 static bool relocate_all(const ctk_bundler *self, const char *prefix, spelling as, ctk_error *err)
 {
     ctk_arena *arena = self->arena;
     const char *location = self->bundle->location;
-    const ctk_strings documents = ctk_json_strings(arena, self->data, "documents");
-    const ctk_strings build_only = ctk_json_strings(arena, self->data, "build_only");
-    const ctk_part *first = NULL, *at_run_time = NULL;
+    const ctk_part *first = NULL, *fault = NULL;
+    bool only_builds = true;
     size_t count = 0;
     if (!as.path || ctk_equal(as.path, location))
         return true;
@@ -143,30 +160,33 @@ static bool relocate_all(const ctk_bundler *self, const char *prefix, spelling a
         ctk_part *part = *each;
         if (!ctk_interrupt_check(err))
             return false;
-        if (!ctk_equal(part->prefix, prefix) || !S_ISREG(part->mode) ||
-            part->maker != CTK_PART_USER || !relocate(self, part, as))
+        if (!ctk_equal(part->prefix, prefix) || part->maker != CTK_PART_USER ||
+            !may_name(self, part, as) || !relocate(self, part, as))
             continue;
         const char *path = ctk_path_join(arena, "/", part->path);
-        if (ctk_strings_match(documents, path))
+        if (ctk_json_matches(self->data, "documents", path))
             continue;
         if (!count++)
             first = part;
-        if (!at_run_time && !ctk_strings_match(build_only, path))
-            at_run_time = part;
+        if (!fault && stops_bundle(self, path, as))
+            fault = part;
+        only_builds &= ctk_json_matches(self->data, "build_only", path);
     }
     const char *verb = count > 1 ? ctk_format(arena, "and %zu more name", count - 1) : "names";
-    if (at_run_time && location)
-        ctk_audit_find(self->audit, CTK_FINDING_BUILD_MACHINE_PATH, at_run_time->source,
+    const char *wanted = location ? location : "/opt/NAME";
+    if (fault)
+        ctk_audit_find(self->audit, CTK_FINDING_BUILD_MACHINE_PATH, fault->source,
                        ctk_format(arena,
                                   "configure the build with the prefix %s, install it with "
                                   "DESTDIR=stage, and bundle stage%s",
-                                  location, location),
-                       "%s the directory %s, but the files will be in %s", verb, as.path, location);
+                                  wanted, wanted),
+                       "%s the directory %s, but the files will be in %s", verb, as.path,
+                       location ? location : "another");
     else if (first)
         ctk_warn("%s %s the directory %s, so %s only there; make such paths relative "
                  "to the file, or configure the build for the directory that it will run from",
                  first->path, verb, as.path,
-                 at_run_time ? "the bundle works" : "builds can use the bundle");
+                 only_builds ? "builds can use the bundle" : "the bundle works");
     return true;
 }
 
@@ -180,15 +200,16 @@ static const char *through_symlink(ctk_arena *arena, const char *typed, const ch
                                                                                          : NULL;
 }
 
-/* What a prefix such as stage/usr/local was configured as, or NULL. */
-static const char *without_destdir(ctk_arena *arena, const char *prefix)
+/* A prefix such as stage/usr/local shows what it was configured as. Any other may have been
+ * configured with the default, as after `cmake --install --prefix`. */
+static spelling configured_as(ctk_arena *arena, const char *prefix)
 {
     const ctk_strings usual =
         CTK_ARGV(arena, "/usr", "/usr/local", ctk_path_join(arena, "/opt", ctk_path_name(prefix)));
     CTK_EACH (tail, usual)
-        if (ctk_ends_with(prefix, *tail) && !ctk_equal(prefix, *tail))
-            return *tail;
-    return NULL;
+        if (ctk_ends_with(prefix, *tail))
+            return (spelling){ctk_equal(prefix, *tail) ? NULL : *tail, true, false};
+    return (spelling){"/usr/local", true, true};
 }
 
 bool ctk_bundle_relocate(ctk_bundler *self, ctk_error *err)
@@ -196,9 +217,9 @@ bool ctk_bundle_relocate(ctk_bundler *self, ctk_error *err)
     ctk_arena *arena = self->arena;
     CTK_EACH (typed, self->request->files) {
         const char *prefix = ctk_absolute_path(arena, *typed);
-        const spelling spellings[] = {{without_destdir(arena, prefix), true},
-                                      {through_symlink(arena, *typed, prefix), false},
-                                      {prefix, false}};
+        const spelling spellings[] = {configured_as(arena, prefix),
+                                      {.path = through_symlink(arena, *typed, prefix)},
+                                      {.path = prefix}};
         for (size_t i = 0; ctk_is_directory(prefix) && i < CTK_COUNT(spellings); i++)
             if (!relocate_all(self, prefix, spellings[i], err))
                 return false;

@@ -136,11 +136,15 @@ setup_file() {
     printf 'prefix=%s\nLibs: -L%s/lib\n' "$PWD/p" "$PWD/p" >p/lib/pkgconfig/app.pc
     echo "set(APP_DIR \"$PWD/p/share/app\")" >p/lib/cmake/app/app-config.cmake
     echo ": \${HOME_OF_APP:-$PWD/p} $PWD/p2 /mnt$PWD/p" >p/setup.sh
-    echo "model: $PWD/p/share/app, route: $PWD/p/login" >p/share/app/settings.yaml
     run -0 ctk bundle "$TREE" p -o out
-    assert_contains "$output" "setup.sh and 1 more name the directory $PWD/p,"
+    assert_contains "$output" "setup.sh names the directory $PWD/p,"
     assert_equal "$(xargs <out/lib/pkgconfig/app.pc)" 'prefix=${pcfiledir}/../.. Libs: -L${pcfiledir}/../../lib'
     assert_equal "$(<out/lib/cmake/app/app-config.cmake)" 'set(APP_DIR "${CMAKE_CURRENT_LIST_DIR}/../../../share/app")'
+
+    echo "model: $PWD/p/share/app, route: $PWD/p/login" >p/share/app/settings.yaml
+    run -1 ctk bundle "$TREE" p -o stopped
+    assert_contains "$output" "settings.yaml: error: and 1 more name the directory $PWD/p,"
+    refute_path stopped
 
     printf 'data\0%s\0' "$PWD/p/share/app" >p/share/app/index.bin
     for format in oci deb; do
@@ -174,6 +178,22 @@ setup_file() {
     done
     run -0 ctk bundle "$TREE" stage/opt/app --format deb -o out.deb
     refute_contains "$output" warning
+    run -1 ctk bundle "$TREE" stage/usr/local -o out
+    run -0 ctk bundle "$TREE" stage/opt/app -o out
+    assert_contains "$output" 'own.sh names the directory /opt/app, so the bundle works only there'
+}
+
+@test "bundle: a program that was configured for /usr/local and installed elsewhere is an error" {
+    make_prefix p
+    echo 'Or try /usr/local/bin/app' >p/share/app/help.txt
+    printf '\0/usr/local/share/other\0' >>p/bin/app
+    ctk bundle "$TREE" p -o out
+    printf '/usr/local/share/app\0' >>p/bin/app
+    for format in dir deb; do
+        report 1 bundle "$TREE" p --format $format -o out.$format
+        assert_findings 'error build-machine-path p/bin/app'
+        assert_said 'names the directory /usr/local'
+    done
 }
 
 @test "bundle: build files, documents and search paths that name the old prefix do not stop a package" {
