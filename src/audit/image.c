@@ -62,10 +62,8 @@ bool ctk_check_image(const ctk_audit *outer, const char *name, ctk_error *err)
     ctk_prefix prefix = ctk_prefix_of_directory(&audit, root);
     prefix.build_root = NULL;
     prefix.is_root = true;
-    ctk_strings variables = ctk_json_strings(arena, ctk_json_get(image.config, "config"), "Env");
-    CTK_EACH (variable, variables)
-        if (ctk_starts_with(*variable, "LD_LIBRARY_PATH="))
-            prefix.library_path = directories_in(arena, root, strchr(*variable, '=') + 1);
+    prefix.library_path =
+        directories_in(arena, root, ctk_base_image_variable(&image, "LD_LIBRARY_PATH"));
     note_packaged(arena, &prefix);
     return ctk_check_prefix(&audit, &prefix, name, NULL, err);
 }

@@ -36,18 +36,14 @@ const ctk_archive *ctk_bundle_archive_of(const ctk_bundler *self, const char *re
     return self->audit->layer ? of_shell : NULL;
 }
 
-/* The lock makes a source of each local file's directory: NAME, and then NAME-2 and so on. */
-static bool is_from_source(ctk_arena *arena, const ctk_archive *archive, const char *name)
-{
-    return ctk_equal(archive->source, name) ||
-           ctk_glob(ctk_format(arena, "%s-[0-9]*", name), archive->source);
-}
-
-/* A file from the profile's archives or from --package, rather than from a repository. */
+/* A file from the profile's archives or from --package, rather than from a repository. The lock
+ * makes a source of each such file's directory: NAME, and then NAME-2 and so on. */
 static bool is_local(ctk_arena *arena, const ctk_archive *archive)
 {
-    return !strchr(archive->path, '/') && (is_from_source(arena, archive, archive->name) ||
-                                           is_from_source(arena, archive, "packages"));
+    const ctk_strings sources =
+        CTK_ARGV(arena, archive->name, ctk_format(arena, "%s-[0-9]*", archive->name), "packages",
+                 "packages-[0-9]*");
+    return !strchr(archive->path, '/') && ctk_strings_match(sources, archive->source);
 }
 
 const char *ctk_bundle_package_of(const ctk_bundler *self, const ctk_archive *archive)

@@ -64,14 +64,12 @@ static bool run(ctk_invocation *call, ctk_error *err)
     if (streamed)
         wanted.output = "-";
     bool shell = ctk_cli_flag(call, "shell");
-    const ctk_image_kind kind = ctk_cli_flag(call, "layer") ? CTK_IMAGE_OF_SHELL_AND_LAYER
-                                : shell                     ? CTK_IMAGE_OF_SHELL
-                                                            : CTK_IMAGE_OF_TOOLKIT;
     ctk_image image;
     if (!ctk_cli_excludes(call, "base", "shell", err) ||
         !ctk_cli_needs(call, "layer", "shell", err) ||
         (shell && !ctk_shell_require(&call->tree, err)) ||
-        !ctk_tree_image_write(call->arena, &call->tree, kind, &wanted, &image, err))
+        !ctk_tree_image_write(call->arena, &call->tree, shell, ctk_cli_flag(call, "layer"), &wanted,
+                              &image, err))
         return false;
     summarize(call->arena, &call->tree, &image);
     add_fields(call->result, wanted.output, &image);

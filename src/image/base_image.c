@@ -29,12 +29,6 @@ typedef struct {
     unsigned documents_read;
 } search;
 
-/* MANIFEST is NULL until one is found. */
-typedef struct {
-    const cJSON *manifest;
-    cJSON *config;
-} match;
-
 static const char *media_type(const cJSON *descriptor)
 {
     const char *type = ctk_json_string_or(descriptor, "mediaType", "");
@@ -88,86 +82,9 @@ static bool suits(search *s, const cJSON *platform)
     return false;
 }
 
-/* Finds the first image that suits, at or below DESCRIPTOR. Signatures and the like are passed. */
-static bool follow(search *s, const cJSON *descriptor, match *found, ctk_error *err)
+static bool list_layers(search *s, const cJSON *manifest, ctk_base_image *base, ctk_error *err)
 {
-    const cJSON *platform = ctk_json_get(descriptor, "platform");
-    const char *type = media_type(descriptor);
-    if ((!ctk_equal(type, CTK_OCI_INDEX) && !ctk_equal(type, CTK_OCI_MANIFEST)) ||
-        (platform && !suits(s, platform)))
-        return true;
-    cJSON *document = NULL;
-    if (!read_document(s, descriptor, &document, err))
-        return false;
-    CTK_DATA_EACH (child, document, "manifests")
-        if (!found->manifest && !follow(s, child, found, err))
-            return false;
-    const cJSON *config = ctk_json_get(document, "config");
-    if (found->manifest || !ctk_equal(media_type(config), CTK_OCI_CONFIG))
-        return true;
-    if (!read_document(s, config, &found->config, err))
-        return false;
-    if (suits(s, found->config))
-        found->manifest = document;
-    return true;
-}
-
-/* What an entry of index.json can be called, the fullest name first. */
-static ctk_strings names_of(ctk_arena *arena, const cJSON *descriptor)
-{
-    const cJSON *annotations = ctk_json_get(descriptor, "annotations");
-    const char *digest = ctk_json_string_or(descriptor, "digest", "");
-    const char *tag = ctk_json_string_or(annotations, CTK_OCI_REF_NAME, digest);
-    return CTK_ARGV(arena, ctk_json_string_or(annotations, CTK_CONTAINERD_NAME, tag), tag, digest);
-}
-
-static const char *id_of(const match *image)
-{
-    return ctk_json_string(ctk_json_get(image->manifest, "config"), "digest");
-}
-
-static bool choose(search *s, const cJSON *index, const char *name, match *chosen, ctk_error *err)
-{
-    ctk_strings all = {0};
-    ctk_strings suitable = {0};
-    bool named = !name;
-    bool ambiguous = false;
-    CTK_DATA_EACH (entry, index, "manifests") {
-        ctk_strings names = names_of(s->arena, entry);
-        ctk_strings_add_once(s->arena, &all, names.items[0]);
-        if (name && !ctk_strings_have(names, name))
-            continue;
-        named = true;
-        match found = {0};
-        if (!follow(s, entry, &found, err))
-            return false;
-        if (!found.manifest)
-            continue;
-        ambiguous |= chosen->manifest && !ctk_equal(id_of(chosen), id_of(&found));
-        CTK_PUSH(s->arena, suitable, names.items[0]);
-        if (!chosen->manifest)
-            *chosen = found;
-    }
-    if (!named || ambiguous) {
-        if (ambiguous)
-            ctk_fail(err, CTK_USAGE, "%s holds several images", s->layout);
-        else
-            ctk_fail(err, CTK_USAGE, "%s holds no image called '%s'", s->layout, name);
-        return ctk_remedy(err, "write %s:NAME, with one of: %s", s->layout,
-                          ctk_join(s->arena, ambiguous ? suitable : all, ", "));
-    }
-    if (chosen->manifest)
-        return true;
-    ctk_fail(err, CTK_USAGE, "%s holds no image for linux/%s%s%s", s->layout, s->architecture,
-             s->other_platforms.count ? "; it has " : "",
-             ctk_join(s->arena, s->other_platforms, ", "));
-    return ctk_remedy(err, SAVE_AGAIN ", or use a tree with another --host or --target",
-                      s->architecture);
-}
-
-static bool list_layers(search *s, const match *image, ctk_base_image *base, ctk_error *err)
-{
-    CTK_DATA_EACH (descriptor, image->manifest, "layers") {
+    CTK_DATA_EACH (descriptor, manifest, "layers") {
         ctk_image_blob layer;
         if (!parse_descriptor(s, descriptor, &layer, err))
             return false;
@@ -180,13 +97,84 @@ static bool list_layers(search *s, const match *image, ctk_base_image *base, ctk
         }
         CTK_PUSH(s->arena, base->layers, layer);
     }
-    ctk_strings ids = ctk_json_strings(s->arena, ctk_json_get(image->config, "rootfs"), "diff_ids");
+    ctk_strings ids = ctk_json_strings(s->arena, ctk_json_get(base->config, "rootfs"), "diff_ids");
     if (ids.count == base->layers.count)
         return true;
     ctk_fail(err, CTK_CORRUPT,
              "%s is corrupt: its manifest has %zu layers and its configuration %zu", s->layout,
              base->layers.count, ids.count);
     return ctk_remedy(err, SAVE_AGAIN, s->architecture);
+}
+
+/* Finds the first image that suits, at or below DESCRIPTOR. Signatures and the like are passed. */
+static bool follow(search *s, const cJSON *descriptor, ctk_base_image *found, ctk_error *err)
+{
+    const cJSON *platform = ctk_json_get(descriptor, "platform");
+    const char *type = media_type(descriptor);
+    if ((!ctk_equal(type, CTK_OCI_INDEX) && !ctk_equal(type, CTK_OCI_MANIFEST)) ||
+        (platform && !suits(s, platform)))
+        return true;
+    cJSON *document = NULL;
+    if (!read_document(s, descriptor, &document, err))
+        return false;
+    CTK_DATA_EACH (child, document, "manifests")
+        if (!found->id && !follow(s, child, found, err))
+            return false;
+    const cJSON *config = ctk_json_get(document, "config");
+    if (found->id || !ctk_equal(media_type(config), CTK_OCI_CONFIG))
+        return true;
+    if (!read_document(s, config, &found->config, err))
+        return false;
+    if (!suits(s, found->config))
+        return true;
+    found->layout = s->layout;
+    found->id = ctk_json_string(config, "digest");
+    return list_layers(s, document, found, err);
+}
+
+/* What an entry of index.json can be called, the fullest name first. */
+static ctk_strings names_of(ctk_arena *arena, const cJSON *descriptor)
+{
+    const cJSON *annotations = ctk_json_get(descriptor, "annotations");
+    const char *digest = ctk_json_string_or(descriptor, "digest", "");
+    const char *tag = ctk_json_string_or(annotations, CTK_OCI_REF_NAME, digest);
+    return CTK_ARGV(arena, ctk_json_string_or(annotations, CTK_CONTAINERD_NAME, tag), tag, digest);
+}
+
+static bool choose(search *s, const cJSON *index, const char *name, ctk_base_image *chosen,
+                   ctk_error *err)
+{
+    ctk_strings all = {0}, suitable = {0}, ids = {0};
+    bool named = !name;
+    CTK_DATA_EACH (entry, index, "manifests") {
+        const ctk_strings names = names_of(s->arena, entry);
+        ctk_strings_add_once(s->arena, &all, names.items[0]);
+        if (name && !ctk_strings_have(names, name))
+            continue;
+        named = true;
+        ctk_base_image found = {0};
+        if (!follow(s, entry, &found, err))
+            return false;
+        if (!found.id)
+            continue;
+        if (!ids.count)
+            *chosen = found;
+        ctk_strings_add_once(s->arena, &ids, found.id);
+        CTK_PUSH(s->arena, suitable, names.items[0]);
+    }
+    if (ids.count == 1)
+        return true;
+    if (named && !ids.count) {
+        ctk_fail(err, CTK_USAGE, "%s holds no image for linux/%s%s%s", s->layout, s->architecture,
+                 s->other_platforms.count ? "; it has " : "",
+                 ctk_join(s->arena, s->other_platforms, ", "));
+        return ctk_remedy(err, SAVE_AGAIN ", or use a tree with another --host or --target",
+                          s->architecture);
+    }
+    ctk_fail(err, CTK_USAGE, "%s holds %s", s->layout,
+             named ? "several images" : ctk_format(s->arena, "no image called '%s'", name));
+    return ctk_remedy(err, "write %s:NAME, with one of: %s", s->layout,
+                      ctk_join(s->arena, named ? suitable : all, ", "));
 }
 
 /* Both halves may hold colons, so the path is the longest beginning that exists. */
@@ -228,11 +216,7 @@ bool ctk_base_image_open(ctk_arena *arena, const char *typed, const char *archit
         return err->absent &&
                ctk_remedy(err, "a base must be an OCI layout: write one with `podman save --format "
                                "oci-archive`, `skopeo copy`, or `docker save` from version 25");
-    match image = {0};
-    if (!choose(&s, index, name, &image, err))
-        return false;
-    *base = (ctk_base_image){.layout = s.layout, .config = image.config};
-    return list_layers(&s, &image, base, err);
+    return choose(&s, index, name, base, err);
 }
 
 const char *ctk_base_image_variable(const ctk_base_image *image, const char *name)

@@ -121,7 +121,7 @@ static bool toolkit_contents(ctk_arena *arena, const ctk_tree *tree, const ctk_r
                               S_IFREG | 0644, err);
 }
 
-bool ctk_tree_image_write(ctk_arena *arena, const ctk_tree *tree, ctk_image_kind kind,
+bool ctk_tree_image_write(ctk_arena *arena, const ctk_tree *tree, bool shell, bool with_layer,
                           const ctk_image_options *options, ctk_image *image, ctk_error *err)
 {
     ctk_record record;
@@ -129,12 +129,9 @@ bool ctk_tree_image_write(ctk_arena *arena, const ctk_tree *tree, ctk_image_kind
         !ctk_contents_list(arena, tree, &record, err))
         return false;
     ctk_image_contents contents;
-    if (!(kind == CTK_IMAGE_OF_TOOLKIT
-              ? toolkit_contents(arena, tree, &record, &contents, err)
-              : ctk_shell_image_contents(arena, tree, &record, &contents, err)))
-        return false;
-    if (kind == CTK_IMAGE_OF_SHELL_AND_LAYER &&
-        !ctk_image_add_installed(arena, tree, &contents, err))
+    if (!(shell ? ctk_shell_image_contents(arena, tree, &record, &contents, err)
+                : toolkit_contents(arena, tree, &record, &contents, err)) ||
+        (with_layer && !ctk_image_add_installed(arena, tree, &contents, err)))
         return false;
     contents.arch = tree->target->host;
     contents.labels = labels_of(arena, tree->target);

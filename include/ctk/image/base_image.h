@@ -15,7 +15,8 @@
 
 typedef struct {
     const char *layout;
-    cJSON *config; /* it has one of rootfs.diff_ids for each layer */
+    const char *id; /* the digest of its configuration */
+    cJSON *config;  /* it has one of rootfs.diff_ids for each layer */
     ctk_image_blobs layers;
 } ctk_base_image;
 
