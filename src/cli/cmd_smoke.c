@@ -1,7 +1,6 @@
 #include "cli.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/output_file.h"
-#include "ctk/run/run.h"
 #include "ctk/smoke/smoke.h"
 #include "ctk/tree/output.h"
 
@@ -17,12 +16,12 @@ static const ctk_option options[] = {
     {0},
 };
 
-static bool read_request(const ctk_invocation *call, ctk_smoke_request *request, ctk_error *err)
+static bool read_request(const ctk_invocation *call, ctk_run_request *request, ctk_error *err)
 {
-    *request = (ctk_smoke_request){.destination = ctk_cli_value(call, "ssh"),
-                                   .use_board = ctk_cli_flag(call, "use-board"),
-                                   .time_limit = DEFAULT_SECONDS,
-                                   .sources = call->sources};
+    *request = (ctk_run_request){.destination = ctk_cli_value(call, "ssh"),
+                                 .use_board = ctk_cli_flag(call, "use-board"),
+                                 .time_limit = DEFAULT_SECONDS,
+                                 .sources = call->sources};
     ctk_store *store;
     if (!ctk_cli_needs(call, "use-board", "ssh", err) ||
         !ctk_cli_number(call, "timeout", 1, CTK_LONGEST_TIME_LIMIT, &request->time_limit, err) ||
@@ -43,7 +42,7 @@ static bool write_junit(ctk_arena *arena, const char *file, const ctk_smoke_repo
 static bool run(ctk_invocation *call, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
-    ctk_smoke_request request;
+    ctk_run_request request;
     if (!read_request(call, &request, err) ||
         !ctk_check_output(ctk_cli_value(call, "junit"), &call->tree, (ctk_strings){0}, err))
         return false;

@@ -5,7 +5,6 @@
 #include "ctk/base/log.h"
 #include "ctk/base/parallel.h"
 #include "ctk/run/board.h"
-#include "ctk/run/run.h"
 #include "ctk/tree/record.h"
 #include "smoke_build.h"
 
@@ -17,7 +16,7 @@ enum {
 typedef struct {
     ctk_arena *arena;
     ctk_tree tree; /* with only the GPUs that the programs are built for */
-    const ctk_smoke_request *request;
+    const ctk_run_request *request;
     ctk_smoke_report *report;
     ctk_machine machine; /* where the programs run; empty under QEMU */
     ctk_remote *board;
@@ -264,10 +263,7 @@ static bool find_runner(smoke_run *s, ctk_error *err)
 {
     if (s->request->destination) {
         s->report->runner = CTK_RUNNER_SSH;
-        const ctk_run_request request = {.destination = s->request->destination,
-                                         .use_board = s->request->use_board,
-                                         .sources = s->request->sources};
-        if (!ctk_board_connect(s->arena, &request, &s->board, &s->machine, err))
+        if (!ctk_board_connect(s->arena, s->request, &s->board, &s->machine, err))
             return false;
         warn_of_differences(s, s->tree.target);
         return true;
@@ -279,7 +275,7 @@ static bool find_runner(smoke_run *s, ctk_error *err)
     return ctk_machine_read(s->arena, &s->machine, err);
 }
 
-bool ctk_smoke(ctk_arena *arena, const ctk_tree *tree, const ctk_smoke_request *request,
+bool ctk_smoke(ctk_arena *arena, const ctk_tree *tree, const ctk_run_request *request,
                ctk_smoke_report *report, ctk_error *err)
 {
     smoke_run s = {.arena = arena, .tree = *tree, .request = request, .report = report};

@@ -3,7 +3,7 @@
 #define CTK_SMOKE_SMOKE_H
 
 #include "ctk/base/json.h"
-#include "ctk/tree/tree.h"
+#include "ctk/run/run.h"
 
 typedef enum {
     CTK_SMOKE_PASSED,
@@ -38,17 +38,9 @@ typedef struct {
     cJSON *gpu; /* its name, sm, driver and driver_cuda; NULL unless one answered */
 } ctk_smoke_report;
 
-typedef struct {
-    const char *destination;   /* NULL for this machine */
-    const char *cache;         /* the emulator is kept there */
-    unsigned time_limit;       /* seconds for each program */
-    bool use_board;            /* see ctk_bundle_request */
-    ctk_store_options sources; /* for QEMU, if it must be fetched */
-} ctk_smoke_request;
-
 /* A fault of the tree is a failed check. This fails only where the test could not be carried out;
- * the report then holds what was found so far. */
-bool ctk_smoke(ctk_arena *arena, const ctk_tree *tree, const ctk_smoke_request *request,
+ * the report then holds what was found so far. REQUEST says how to run each program. */
+bool ctk_smoke(ctk_arena *arena, const ctk_tree *tree, const ctk_run_request *request,
                ctk_smoke_report *report, ctk_error *err);
 
 /* DETAIL may hold any bytes: the report keeps it as printable text. */
