@@ -1,5 +1,6 @@
 #include "ctk/accel/board.h"
 
+#include "ctk/accel/runtime.h"
 #include "ctk/base/embedded.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/process.h"
@@ -40,21 +41,15 @@ bool ctk_board_library_build(const ctk_tree *tree, const char *inside, const cha
     return built;
 }
 
-static bool put_symlink(ctk_arena *arena, const char *path, const char *target, ctk_error *err)
-{
-    return ctk_make_directories(ctk_path_parent(arena, path), err) &&
-           (symlink(target, path) == 0 || ctk_fail_file(err, "write", path));
-}
-
 /* The loader expands $LIB to its own architecture's directory. */
 bool ctk_runtime_add_preload(const char *directory, const char *name, const char *library,
                              ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    return put_symlink(&arena, ctk_format(&arena, "%s/lib/aarch64-linux-gnu/%s", directory, name),
-                       library, err) &&
-           put_symlink(&arena, ctk_format(&arena, "%s/lib/x86_64-linux-gnu/%s", directory, name),
-                       "../../shim.so", err);
+    return ctk_runtime_link(ctk_format(&arena, "%s/lib/aarch64-linux-gnu/%s", directory, name),
+                            library, err) &&
+           ctk_runtime_link(ctk_format(&arena, "%s/lib/x86_64-linux-gnu/%s", directory, name),
+                            "../../shim.so", err);
 }
 
 bool ctk_emulator_ask(ctk_arena *arena, ctk_strings argv, const char **answer, ctk_error *err)

@@ -64,14 +64,14 @@ static bool open_catalog(const ctk_query *query, bool offline, ctk_catalog *cata
     return true;
 }
 
-static bool fetch(const ctk_query *query, const ctk_download *download, const char *directory,
-                  ctk_error *err)
+static bool fetch(const ctk_query *query, const ctk_download *download, const char *key,
+                  const char *directory, ctk_error *err)
 {
     ctk_catalog catalog;
     ctk_blobs blobs;
     if (!open_catalog(query, true, &catalog, err))
         return false;
-    if (ctk_store_recall_blobs(catalog.store, download->key, &blobs) &&
+    if (ctk_store_recall_blobs(catalog.store, key, &blobs) &&
         unpack(&catalog, download->layout, blobs, directory, err))
         return true;
     if (!open_catalog(query, false, &catalog, err))
@@ -84,7 +84,7 @@ static bool fetch(const ctk_query *query, const ctk_download *download, const ch
     const uint64_t began = ctk_now_ms();
     if (download->plan(query, download, &catalog, &blobs, err) &&
         unpack(&catalog, download->layout, blobs, directory, err)) {
-        ctk_store_remember_blobs(catalog.store, download->key, blobs);
+        ctk_store_remember_blobs(catalog.store, key, blobs);
         return true;
     }
     /* A quick failure, as without any network, is cheap to repeat. */
@@ -97,14 +97,17 @@ bool ctk_query_fetch(const ctk_query *query, const ctk_download *download, ctk_h
                      ctk_error *err)
 {
     ctk_arena *arena = query->arena;
-    const char *name = ctk_format(arena, "%.16s", ctk_hash_bytes(ctk_bytes_of(download->key)).hex);
+    const char *key = ctk_format(arena, "host build %s %s %s %s",
+                                 download->source ? download->source : query->options->owner,
+                                 query->os.name, download->name, download->version);
+    const char *name = ctk_format(arena, "%.16s", ctk_hash_bytes(ctk_bytes_of(key)).hex);
     const char *directory = ctk_path_join(arena, query->fetched, name);
     *prefix = (ctk_host_prefix){ctk_path_join(arena, directory, CTK_SHELL_HOST),
                                 ctk_format(arena, "fetched/%s/" CTK_SHELL_HOST, name)};
     struct statvfs disk;
     if (statvfs(query->fetched, &disk) == 0 && disk.f_flag & ST_NOEXEC)
         return ctk_fail(err, CTK_FAILED, "the cache's file system is mounted noexec");
-    return ctk_is_directory(directory) || fetch(query, download, directory, err);
+    return ctk_is_directory(directory) || fetch(query, download, key, directory, err);
 }
 
 static const ctk_repository *release_of(const ctk_os *os)
@@ -148,8 +151,8 @@ static bool plan_package(const ctk_query *query, const ctk_download *download, c
     ctk_resolution resolution;
     if (!read_indexes(query, catalog, &resolver.indexes, err))
         return false;
-    if (download->name && !ctk_host_build_want(arena, query->rules, &resolver, download->name,
-                                               download->version, &needs))
+    if (*download->name && !ctk_host_build_want(arena, query->rules, &resolver, download->name,
+                                                download->version, &needs))
         return ctk_fail(err, CTK_FAILED, "%s has no host build of %s %s", query->os.name,
                         download->name, download->version);
     /* A statically linked program has no dependency that would bring the loader. */
@@ -165,21 +168,28 @@ static bool plan_package(const ctk_query *query, const ctk_download *download, c
         if (!ctk_ends_with(blob.path, "_all.deb"))
             CTK_PUSH(arena, *blobs, blob);
     }
-    ctk_info("Fetching the host build of %s", download->name ? download->name : "the C library");
+    ctk_info("Fetching the host build of %s", *download->name ? download->name : "the C library");
     return true;
 }
 
 bool ctk_query_fetch_package(const ctk_query *query, const char *package, const char *version,
                              ctk_host_prefix *prefix, ctk_error *err)
 {
-    const ctk_download download = {
-        .key = ctk_format(query->arena, "host build %s %s %s", query->os.name,
-                          package ? package : "", package ? version : ""),
-        .source = release_of(&query->os)->source,
-        .layout = "shell-host",
-        .plan = plan_package,
-        .name = package,
-        .version = version,
-    };
+    const char *source = release_of(&query->os)->source;
+    const ctk_download download = {source, "shell-host", plan_package, package, version};
     return ctk_query_fetch(query, &download, prefix, err);
+}
+
+bool ctk_query_add(const ctk_query *query, ctk_host_prefix programs, const char *locked,
+                   ctk_error *err)
+{
+    ctk_table_program program = {
+        .arm_file = ctk_query_file(query, query->path),
+        .path = query->path,
+        .prefix = {locked, "locked"},
+        .program =
+            ctk_format(query->arena, "%s/usr/bin/%s", programs.name, ctk_path_name(query->path)),
+    };
+    return (locked || ctk_query_fetch_package(query, "", "", &program.prefix, err)) &&
+           ctk_table_add(query->rules->table, query->table, &program, NULL, err);
 }

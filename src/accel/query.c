@@ -1,43 +1,27 @@
 /* Reading from the root that asks. Its symlinks are followed inside it. */
 #include "query.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/optional.h"
-#include "ctk/base/stream.h"
 
 enum {
-    MAX_SIZE = 1 << 30 /* of a program, or of a tar of some */
+    MAX_SIZE = 1 << 30 /* of a tar of programs */
 };
-
-static const char *locate(const ctk_query *query, const char *path)
-{
-    const char *real = ctk_resolve_in(query->arena, query->root, path, NULL);
-    return real ? ctk_path_join(query->arena, query->root, real) : "";
-}
 
 const char *ctk_query_file(const ctk_query *query, const char *path)
 {
-    const char *file = locate(query, path);
-    return ctk_is_file(file) ? file : NULL;
+    const char *file = ctk_follow_in(query->arena, query->root, path);
+    return file && ctk_is_file(file) ? file : NULL;
 }
 
 const char *ctk_query_text(const ctk_query *query, const char *path)
 {
-    const char *file = ctk_query_file(query, path);
-    return file ? ctk_optional_text(query->arena, file) : "";
-}
-
-bool ctk_query_program(const ctk_query *query, ctk_arena *arena, const char *path,
-                       ctk_bytes *content)
-{
-    const char *file = ctk_query_file(query, path);
-    ctk_error ignored;
-    return file && ctk_read_file(arena, file, MAX_SIZE, content, &ignored);
+    return ctk_optional_text(query->arena, ctk_query_file(query, path));
 }
 
 ctk_strings ctk_query_names(const ctk_query *query, const char *directory)
 {
-    return ctk_optional_names(query->arena, locate(query, directory));
+    const char *real = ctk_follow_in(query->arena, query->root, directory);
+    return ctk_optional_names(query->arena, real ? real : "");
 }
 
 bool ctk_query_run(const ctk_query *query, const char *command, ctk_bytes *output, ctk_error *err)

@@ -22,13 +22,12 @@ typedef struct {
 
 /* Some archives to unpack as one prefix. */
 typedef struct ctk_download {
-    const char *key;    /* equal keys must mean equal archives */
-    const char *source; /* the one that it cannot do without; NULL for none */
+    const char *source; /* the one that it cannot do without; NULL for the root's own pip */
     const char *layout;
     /* Called only if the cache lacks them. */
     bool (*plan)(const ctk_query *query, const struct ctk_download *download, ctk_catalog *catalog,
                  ctk_blobs *blobs, ctk_error *err);
-    const char *name; /* these two are for PLAN */
+    const char *name; /* with the source and the distribution, these two name the archives */
     const char *version;
 } ctk_download;
 
@@ -36,8 +35,6 @@ typedef struct ctk_download {
 const char *ctk_query_file(const ctk_query *query, const char *path);
 /* Its text; "" if there is none. */
 const char *ctk_query_text(const ctk_query *query, const char *path);
-bool ctk_query_program(const ctk_query *query, ctk_arena *arena, const char *path,
-                       ctk_bytes *content);
 ctk_strings ctk_query_names(const ctk_query *query, const char *directory);
 /* Has the dispatcher run a shell command inside, with the asker's environment and rights, and reads
  * its output. This works once per query. */
@@ -46,9 +43,13 @@ bool ctk_query_run(const ctk_query *query, const char *command, ctk_bytes *outpu
 /* fetch.c */
 bool ctk_query_fetch(const ctk_query *query, const ctk_download *download, ctk_host_prefix *prefix,
                      ctk_error *err);
-/* The host build of the distribution's PACKAGE; for NULL, only the C and C++ libraries. */
+/* The host build of the distribution's PACKAGE; for "", only the C and C++ libraries. */
 bool ctk_query_fetch_package(const ctk_query *query, const char *package, const char *version,
                              ctk_host_prefix *prefix, ctk_error *err);
+/* Adds the entry for a host build of the asked program in usr/bin of PROGRAMS. It runs on the
+ * libraries in LOCKED, or for NULL on fetched ones. */
+bool ctk_query_add(const ctk_query *query, ctk_host_prefix programs, const char *locked,
+                   ctk_error *err);
 
 /* Each adds the entries if the program is its kind, and otherwise succeeds without any. */
 bool ctk_serve_package(const ctk_query *query, ctk_error *err);

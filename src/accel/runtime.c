@@ -65,7 +65,9 @@ static const char *settings_of(ctk_arena *arena, const ctk_runtime_options *opti
         ctk_buffer_format(&text, "release %s\n", options->release);
     if (options->timings)
         ctk_buffer_text(&text, "timings\n");
-    if (options->has_many_roots)
+    if (options->parent)
+        ctk_buffer_format(&text, "preload %s\n", options->preload);
+    else if (options->has_many_roots)
         ctk_buffer_text(&text, "many-roots\n");
     const ctk_strings asked = ctk_json_strings(arena, ctk_data(arena, "host-builds"), "asked");
     if (options->no_host_builds)
@@ -89,15 +91,30 @@ static bool put_specs(ctk_arena *arena, const char *directory, const char *cpu, 
            put(arena, directory, ctk_format(arena, "native-%u.specs", gcc), specs, 0644, err);
 }
 
-bool ctk_runtime_configure(const char *directory, const ctk_runtime_options *options,
-                           ctk_error *err)
+bool ctk_runtime_link(const char *path, const char *target, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    for (unsigned gcc = OLDEST_GCC; gcc <= NEWEST_GCC; gcc++)
-        if (!put_specs(&arena, directory, options->cpu, gcc, err))
+    return ctk_make_directories(ctk_path_parent(&arena, path), err) &&
+           (symlink(target, path) == 0 || ctk_fail_file(err, "write", path));
+}
+
+static bool share(ctk_arena *arena, const char *directory, const char *parent, ctk_error *err)
+{
+    const ctk_strings names = CTK_ARGV(arena, "asked", "fetched", "qemu", "timings");
+    CTK_EACH (name, names)
+        if (!ctk_runtime_link(ctk_path_join(arena, directory, *name),
+                              ctk_path_join(arena, parent, *name), err))
             return false;
-    return put(&arena, directory, "settings", ctk_bytes_of(settings_of(&arena, options)), 0644,
-               err);
+    return true;
+}
+
+/* Every user of the root writes these two. */
+static bool add_logs(ctk_arena *arena, const char *directory, ctk_error *err)
+{
+    const char *asked = ctk_path_join(arena, directory, "asked");
+    return ctk_make_directories(asked, err) &&
+           (chmod(asked, 01777) == 0 || ctk_fail_file(err, "write", asked)) &&
+           put(arena, directory, "timings", ctk_bytes_of(""), 0666, err);
 }
 
 bool ctk_runtime_install(const char *directory, const ctk_runtime_options *options, ctk_error *err)
@@ -107,16 +124,17 @@ bool ctk_runtime_install(const char *directory, const ctk_runtime_options *optio
         {"choose.py", ctk_embedded(FILES "choose.py")->data},
         {"as_target.py", ctk_embedded(FILES "as_target.py")->data},
         {"strip.sh", ctk_embedded(FILES "strip.sh")->data},
+        {"settings", settings_of(&arena, options)},
         {"no-preload/etc/ld.so.preload", ""},
     };
     for (size_t i = 0; i < CTK_COUNT(texts); i++)
         if (!put(&arena, directory, texts[i][0], ctk_bytes_of(texts[i][1]), 0644, err))
             return false;
-    /* Every user of the root writes these two. */
-    const char *asked = ctk_path_join(&arena, directory, "asked");
-    return ctk_runtime_configure(directory, options, err) && ctk_make_directories(asked, err) &&
-           (chmod(asked, 01777) == 0 || ctk_fail_file(err, "write", asked)) &&
-           put(&arena, directory, "timings", ctk_bytes_of(""), 0666, err) &&
+    for (unsigned gcc = OLDEST_GCC; gcc <= NEWEST_GCC; gcc++)
+        if (!put_specs(&arena, directory, options->cpu, gcc, err))
+            return false;
+    return (options->parent ? share(&arena, directory, options->parent, err)
+                            : add_logs(&arena, directory, err)) &&
            put_program(&arena, directory, "dispatcher", PROGRAM(dispatcher), options->inside,
                        err) &&
            put_program(&arena, directory, "shim.so", PROGRAM(shim), options->inside, err);

@@ -52,12 +52,12 @@ static void describe_root(ctk_query *query)
 {
     const ctk_server_options *options = query->options;
     ctk_error err;
-    if (!options->settings_for || !ctk_is_word(query->path, "-"))
+    if (!options->runtime_for || !ctk_is_word(query->path, "-"))
         return;
     const char *os = find_distribution(query, &err) ? query->os.name : NULL;
-    const char *settings = options->settings_for(query->root, os, options->context);
+    const char *runtime = options->runtime_for(query->root, os, options->context);
     if (!ctk_write_file(ctk_path_join(query->arena, query->fetched, query->path),
-                        ctk_bytes_of(settings), 0644, &err))
+                        ctk_bytes_of(runtime), 0644, &err))
         ctk_warn("%s", err.cause);
 }
 

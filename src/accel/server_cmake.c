@@ -2,8 +2,8 @@
 #include "query.h"
 
 #include "ctk/base/embedded.h"
-#include "ctk/base/fs.h"
 #include "ctk/base/log.h"
+#include "ctk/base/optional.h"
 #include "ctk/base/quote.h"
 #include "ctk/base/wait.h"
 #include "ctk/net/http.h"
@@ -150,26 +150,15 @@ static bool fetch_tarball(const ctk_query *query, const ctk_digest *digest, ctk_
     if (!release)
         return false;
     ctk_digest published;
-    ctk_download download = {ctk_format(arena, "Kitware's Arm build %s", release),
-                             KITWARE,
-                             LAYOUT,
-                             plan_tarball,
-                             "aarch64",
-                             release};
+    ctk_download download = {KITWARE, LAYOUT, plan_tarball, "aarch64", release};
     if (!ctk_query_fetch(query, &download, prefix, err) ||
         !ctk_hash_file(ctk_format(arena, "%s/usr/bin/%s", prefix->path, ctk_path_name(query->path)),
                        &published, NULL, err))
         return false;
     if (!ctk_equal(published.hex, digest->hex))
         return ctk_fail(err, CTK_FAILED, "%s is not a build that Kitware publishes", query->path);
-    download.key = ctk_format(arena, "Kitware's host build %s", release);
     download.name = "x86_64";
     return ctk_query_fetch(query, &download, prefix, err);
-}
-
-static bool holds(ctk_bytes content, const char *text)
-{
-    return memmem(content.data, content.size, text, strlen(text)) != NULL;
 }
 
 bool ctk_serve_cmake(const ctk_query *query, ctk_error *err)
@@ -180,30 +169,17 @@ bool ctk_serve_cmake(const ctk_query *query, ctk_error *err)
     const char *project = ctk_equal(name, "ninja") ? "ninja" : "cmake";
     if (!ctk_strings_have(CTK_ARGV(arena, "cmake", "ctest", "cpack", "ninja"), name))
         return true;
-    ctk_table_program program = {.arm_file = ctk_query_file(query, query->path),
-                                 .path = query->path,
-                                 .prefix = {query->options->locked, "locked"}};
-    ctk_bytes content;
-    if (!ctk_query_program(query, arena, query->path, &content))
-        return true;
+    const ctk_bytes content = ctk_optional_bytes(arena, ctk_query_file(query, query->path));
     const ctk_digest digest = ctk_hash_bytes(content);
     const char *version = wheel_version(query, bin, project, &digest);
     /* Unlike a local build, Kitware's needs no recent C++ library, which tells without a download.
      */
-    if (!version && (!holds(content, "supported by Kitware") || holds(content, "GLIBCXX_3.4.21")))
+    if (!version && (!ctk_bytes_hold(content, "supported by Kitware") ||
+                     ctk_bytes_hold(content, "GLIBCXX_3.4.21")))
         return true;
-    const ctk_download wheel = {
-        ctk_format(arena, "wheel %s %s %s", project, version ? version : "", query->options->owner),
-        NULL,
-        LAYOUT,
-        plan_wheel,
-        project,
-        version};
+    const ctk_download wheel = {NULL, LAYOUT, plan_wheel, project, version};
     ctk_host_prefix programs;
-    if (!(version ? ctk_query_fetch(query, &wheel, &programs, err)
-                  : fetch_tarball(query, &digest, &programs, err)) ||
-        (!program.prefix.path && !ctk_query_fetch_package(query, NULL, NULL, &program.prefix, err)))
-        return false;
-    program.program = ctk_format(arena, "%s/usr/bin/%s", programs.name, name);
-    return ctk_table_add(query->rules->table, query->table, &program, NULL, err);
+    return (version ? ctk_query_fetch(query, &wheel, &programs, err)
+                    : fetch_tarball(query, &digest, &programs, err)) &&
+           ctk_query_add(query, programs, query->options->locked, err);
 }

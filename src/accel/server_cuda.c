@@ -1,23 +1,17 @@
 /* The compiler programs of an Arm CUDA toolkit. nvcc itself does little, and stays. */
 #include "query.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/log.h"
+#include "ctk/base/optional.h"
 #include "ctk/catalog/manifest.h"
 
 #define BANNER "Cuda compilation tools, release "
-
-enum {
-    MAX_PROGRAM_SIZE = 1 << 30
-};
 
 /* The program's own: "release 12.4, V12.4.131". NULL if it has none. */
 static const char *version_in(ctk_arena *arena, const char *file)
 {
     CTK_SCOPED_ARENA(scratch);
-    ctk_bytes content;
-    if (!ctk_read_file(&scratch, file, MAX_PROGRAM_SIZE, &content, &(ctk_error){0}))
-        return NULL;
+    const ctk_bytes content = ctk_optional_bytes(&scratch, file);
     const char *banner = memmem(content.data, content.size, BANNER, strlen(BANNER));
     const char *version = banner ? ctk_after(strstr(banner, ", V"), ", V") : NULL;
     return version ? ctk_copy_n(arena, version, strspn(version, "0123456789.")) : NULL;
@@ -60,24 +54,17 @@ bool ctk_serve_cuda(const ctk_query *query, ctk_error *err)
     ctk_arena *arena = query->arena;
     const char *name = ctk_path_name(query->path);
     const ctk_strings names = CTK_ARGV(arena, "cicc", "cudafe++", "fatbinary", "nvlink", "ptxas");
-    ctk_table_program program = {.arm_file = ctk_query_file(query, query->path),
-                                 .path = query->path};
-    const char *version =
-        ctk_strings_have(names, name) ? version_in(arena, program.arm_file) : NULL;
+    const char *version = ctk_strings_have(names, name)
+                              ? version_in(arena, ctk_query_file(query, query->path))
+                              : NULL;
     if (!version)
         return true;
-    const ctk_download download = {.key = ctk_format(arena, "CUDA's compiler %s", version),
-                                   .source = "nvidia",
-                                   .layout = "fetched-cuda",
-                                   .plan = plan_compiler,
-                                   .version = version};
+    const ctk_download download = {"nvidia", "fetched-cuda", plan_compiler, "nvcc", version};
     ctk_host_prefix programs;
-    if (!ctk_query_fetch(query, &download, &programs, err) ||
-        !ctk_query_fetch_package(query, NULL, NULL, &program.prefix, err))
+    if (!ctk_query_fetch(query, &download, &programs, err))
         return false;
     if (!ctk_equal(version_in(arena, ctk_format(arena, "%s/usr/bin/%s", programs.path, name)),
                    version))
         return ctk_fail(err, CTK_FAILED, "no redist manifest has nvcc %s", version);
-    program.program = ctk_format(arena, "%s/usr/bin/%s", programs.name, name);
-    return ctk_table_add(query->rules->table, query->table, &program, NULL, err);
+    return ctk_query_add(query, programs, NULL, err);
 }

@@ -2,23 +2,20 @@
 #include "query.h"
 
 #include "ctk/base/md5.h"
-#include "ctk/base/path.h"
+#include "ctk/base/optional.h"
 
 #define DATABASE "/var/lib/dpkg"
 
 enum {
-    MD5_DIGITS = 32,
-    PATH_COLUMN = MD5_DIGITS + 2 /* in a line of md5sums */
+    PATH_COLUMN = 34 /* in a line of md5sums */
 };
 
 typedef CTK_VECTOR(ctk_table_program) programs;
 
-static bool has_md5(const ctk_query *query, const char *path, const char *line)
+static bool has_md5(const char *file, const char *line)
 {
     CTK_SCOPED_ARENA(arena);
-    ctk_bytes content;
-    return ctk_query_program(query, &arena, path, &content) &&
-           ctk_equal(ctk_md5_hex(&arena, content), ctk_copy_n(&arena, line, MD5_DIGITS));
+    return ctk_starts_with(line, ctk_md5_hex(&arena, ctk_optional_bytes(&arena, file)));
 }
 
 /* Those of a package's files that have a rule and are unchanged. */
@@ -32,7 +29,7 @@ static programs programs_in(const ctk_query *query, const ctk_host_build *build,
         const char *path = *line + strnlen(*line, PATH_COLUMN);
         const char *file =
             ctk_host_build_rule(arena, build, path) ? ctk_query_file(query, path) : NULL;
-        if (file && has_md5(query, path, *line))
+        if (file && has_md5(file, *line))
             CTK_PUSH(arena, found,
                      {.arm_file = file, .path = file + strlen(query->root), .build = build});
     }

@@ -1,8 +1,8 @@
 /* The report of --timings. Each line of the dispatcher's log is "MICROSECONDS KIND PATH". */
 #include "ctk/accel/runtime.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/map.h"
+#include "ctk/base/optional.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,10 +28,7 @@ void ctk_runtime_print_timings(const char *path)
     CTK_SCOPED_ARENA(arena);
     CTK_VECTOR(total *) totals = {0};
     ctk_map by_program = {0};
-    ctk_bytes log = {"", 0};
-    ctk_error unreadable;
-    ctk_read_file(&arena, path, INT32_MAX, &log, &unreadable);
-    const ctk_strings lines = ctk_split(&arena, log.data, "\n");
+    const ctk_strings lines = ctk_split(&arena, ctk_optional_bytes(&arena, path).data, "\n");
     double all = 0, emulated = 0;
     CTK_EACH (line, lines) {
         if (!ctk_glob("[0-9]* * *", *line))

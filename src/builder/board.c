@@ -1,70 +1,50 @@
-/* The board that a build's steps see. */
+/* The board that a build's steps see. Arm programs need libraries for that, which a temporary tree
+ * compiles. The cache keeps its archives and the driver's stand-in. */
 #include "internal.h"
 
 #include "ctk/accel/board.h"
-#include "ctk/base/fs.h"
 #include "ctk/base/log.h"
 #include "ctk/base/optional.h"
 #include "ctk/base/parallel.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/boards.h"
-#include "ctk/catalog/cpus.h"
 #include "ctk/rootfs/board.h"
+#include "ctk/run/board.h"
 
-/* What Arm programs preload: the board's files, and then the stand-ins for the GPU. */
-static const char *const libraries[] = {"board.so", "libctk-emulator.so", "libcuda.so.1"};
-
-static bool open_board(ctk_build *build, const char *profile, ctk_error *err)
-{
-    ctk_arena *arena = build->arena;
-    const ctk_task_options options = {
-        .request = {.profiles = CTK_ARGV(arena, profile), .overrides = ctk_json_new_object(arena)},
-        .store = build->options->sources,
-    };
-    if (!ctk_task_open(arena, options, &build->board, err))
-        return false;
-    const ctk_profile *chosen = &build->board.specs.items->profile;
-    if (!ctk_equal(chosen->kind, "x86_64"))
-        return true;
-    ctk_fail(err, CTK_USAGE, "build-image builds for Arm, and %s is for x86_64", chosen->name);
-    return ctk_remedy(err, "give --profile a Jetson's or an Arm server's profile");
-}
+/* What a step's root has. Each may be NULL. */
+typedef struct {
+    const char *os; /* the known distribution that it is, or else the newest that runs on it */
+    const char *cuda, *l4t;
+} root_facts;
 
 bool ctk_build_choose_board(ctk_build *build, ctk_error *err)
 {
-    const char *profile = build->options->profile;
-    return (!profile && !ctk_project_find(build->arena)) || open_board(build, profile, err);
-}
-
-bool ctk_build_describe_board(ctk_build *build, ctk_error *err)
-{
     ctk_arena *arena = build->arena;
-    ctk_target target = {0};
-    if (build->board.specs.count) {
-        const ctk_profile *profile = &build->board.specs.items->profile;
-        target.l4t = profile->l4t;
-        target.cpu = ctk_cpu_of_gpus(arena, profile->gpus, profile->board_cpu);
-        if (!ctk_gpu_names(arena, profile->gpus.items[0], &target.gpus, err) ||
-            (profile->cpu && !ctk_cpu_name(arena, profile->cpu, &target.cpu, err)))
-            return false;
-    }
-    build->runtime.cpu = target.cpu;
-    build->runtime.release = ctk_board_kernel(arena, &target);
-    return ctk_runtime_configure(CTK_BUILD_RUNTIME, &build->runtime, err) &&
-           ctk_runtime_add_board(CTK_BUILD_RUNTIME, &target, ctk_core_count(), err);
+    const ctk_task_options options = {
+        .request = {.profiles = CTK_ARGV(arena, build->options->profile),
+                    .overrides = ctk_json_new_object(arena)},
+        .store = build->options->sources,
+    };
+    ctk_task task;
+    if (build->options->no_board || (!build->options->profile && !ctk_project_find(arena)))
+        return true;
+    if (!ctk_task_open(arena, options, &task, err))
+        return false;
+    build->board = &task.specs.items->profile;
+    if (!ctk_equal(build->board->kind, "x86_64"))
+        return true;
+    ctk_fail(err, CTK_USAGE, "build-image builds for Arm, and %s is for x86_64",
+             build->board->name);
+    return ctk_remedy(err, "give --profile a Jetson's or an Arm server's profile");
 }
 
-static const char *text_in(ctk_arena *arena, const char *root, const char *path)
+/* The dotted number after the first LABEL that follows START in a file; NULL if there is none. */
+static const char *number_in(ctk_arena *arena, const char *root, const char *path,
+                             const char *start, const char *label)
 {
-    const char *real = ctk_resolve_in(arena, root, path, NULL);
-    return real ? ctk_optional_text(arena, ctk_path_join(arena, root, real)) : "";
-}
-
-/* The dotted number after the first LABEL that follows START in TEXT; NULL if there is none. */
-static const char *number_after(ctk_arena *arena, const char *text, const char *start,
-                                const char *label)
-{
-    const char *at = strstr(text, start);
+    CTK_SCOPED_ARENA(scratch);
+    const ctk_bytes text = ctk_optional_bytes(&scratch, ctk_follow_in(&scratch, root, path));
+    const char *at = memmem(text.data, text.size, start, strlen(start));
     at = at ? strstr(at, label) : NULL;
     if (!at)
         return NULL;
@@ -72,89 +52,175 @@ static const char *number_after(ctk_arena *arena, const char *text, const char *
     return ctk_copy_n(arena, at, strspn(at, "0123456789."));
 }
 
-static bool take_board_of_image(ctk_build *build, const char *root, ctk_error *err)
+static root_facts facts_of(ctk_arena *arena, const char *root, const char *os)
 {
-    CTK_SCOPED_ARENA(arena);
-    const char *l4t = number_after(&arena, text_in(&arena, root, "var/lib/dpkg/status"),
-                                   "Package: nvidia-l4t-core\n", "\nVersion:");
-    const char *release = text_in(&arena, root, "etc/nv_tegra_release");
-    if (!l4t && strstr(release, "REVISION:"))
-        l4t = ctk_format(&arena, "%s.%s", number_after(&arena, release, "", "R"),
-                         number_after(&arena, release, "", "REVISION:"));
-    const ctk_jetpack *jetpack = l4t ? ctk_jetpack_of_l4t(ctk_jetpacks_load(&arena), l4t) : NULL;
-    if (jetpack) {
-        ctk_note("the image has L4T %s, so its steps see the board of %s", l4t, jetpack->profile);
-        return open_board(build, ctk_copy(build->arena, jetpack->profile), err) &&
-               ctk_build_describe_board(build, err);
-    }
-    if (!build->said_plain)
-        ctk_note("the steps see a plain Arm machine with no GPU; --profile names a board");
-    build->said_plain = true;
-    return true;
+    static const char release[] = "etc/nv_tegra_release";
+    const char *loader = ctk_resolve_in(arena, root, "lib/ld-linux-aarch64.so.1", NULL);
+    const char *libc =
+        ctk_format(arena, "%s/libc.so.6", ctk_path_parent(arena, loader ? loader : ""));
+    const char *glibc = number_in(arena, root, libc, "GNU C Library", " release version");
+    const char *cuda =
+        number_in(arena, root, "usr/local/cuda/version.json", "\"cuda\"", "\"version\"");
+    const char *major = number_in(arena, root, release, "# R", "R");
+    const char *revision = number_in(arena, root, release, "# R", "REVISION:");
+    root_facts facts = {
+        .os = os,
+        .cuda = cuda ? ctk_version_series(arena, cuda) : NULL,
+        .l4t = number_in(arena, root, "var/lib/dpkg/status", "Package: nvidia-l4t-core\n",
+                         "\nVersion:"),
+    };
+    if (!os && glibc)
+        facts.os = ctk_compatible_os(arena, ctk_version_series(arena, glibc), NULL);
+    if (!facts.l4t && revision)
+        facts.l4t = ctk_format(arena, "%s.%s", major, revision);
+    return facts;
 }
 
-/* A minimal tree for the image's own C library and CUDA compiles them. The cache keeps its
- * archives and the driver's stand-in, so the tree itself is temporary. */
-static bool build_libraries(const ctk_build *build, const char *os, const char *cuda,
-                            const char *directory, ctk_error *err)
+static bool board_of_l4t(ctk_arena *arena, const char *l4t, ctk_profile *profile, ctk_error *err)
+{
+    const ctk_jetpack *own = ctk_jetpack_of_l4t(ctk_jetpacks_load(arena), l4t);
+    const char *name = own ? own->profile : ctk_nearest_jetpack(arena, l4t);
+    if (!name) {
+        ctk_fail(err, CTK_USAGE, "no built-in profile is for the image's L4T %s or near it", l4t);
+        return ctk_remedy(err, "name the board with --profile; see `ctk-sysroot list profiles`");
+    }
+    ctk_note("the image has L4T %s, so its steps see the board of %s%s", l4t, name,
+             own ? "" : ", which is the nearest");
+    return ctk_profile_load(arena, name, profile, err);
+}
+
+/* Tries each of SYSTEMS, and fails with the error of the first. */
+static bool make_tree(ctk_arena *arena, const ctk_build *build, ctk_tree_spec spec,
+                      ctk_strings systems, ctk_tree *tree, ctk_error *err)
+{
+    ctk_error later;
+    CTK_EACH (os, systems) {
+        ctk_error *failure = os == systems.items ? err : &later;
+        ctk_task task = {.arena = arena, .specs = {&spec, 1, 1}};
+        const char *directory;
+        spec.profile.os = *os;
+        if (!ctk_catalog_open(arena, &build->options->sources, &task.catalog, err) ||
+            !ctk_store_temporary_directory(task.catalog.store, &directory, err))
+            return false;
+        if (ctk_task_plan(&task, failure) &&
+            ctk_assemble(arena, task.catalog.store, &task.lock, directory, false,
+                         &(ctk_made_trees){0}, failure))
+            return ctk_tree_open(arena, directory, tree, err);
+    }
+    return false;
+}
+
+/* Only the board itself, without the parts that a project adds to it. */
+static ctk_tree_spec spec_of(const ctk_profile *board, const char *cuda)
+{
+    ctk_tree_spec spec = {.host = "x86_64", .profile = *board};
+    ctk_profile *profile = &spec.profile;
+    profile->with = profile->with_optional = profile->packages = (ctk_strings){0};
+    profile->rootfs = profile->gcc = NULL;
+    profile->cuda = cuda ? cuda : profile->cuda;
+    return spec;
+}
+
+/* Copies, as a step that has begun sees no new mount. Without STAND_INS, each file is the stop. */
+static bool add_driver(const ctk_tree *tree, const char *stand_ins, const char *directory,
+                       ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    const ctk_profile *profile = &build->board.specs.items->profile;
-    ctk_task_options options = build->board.options;
-    cJSON *overrides = ctk_json_new_object(&arena);
-    ctk_json_add_string(overrides, "os", os);
-    if (cuda)
-        ctk_json_add_string(overrides, "cuda", cuda);
-    options.request.overrides = overrides;
-    ctk_task task;
-    ctk_made_trees made = {0};
+    const char *list = ctk_tree_path(&arena, tree, "share/ctk-sysroot/emulator/board/links");
+    const ctk_strings words = ctk_split(&arena, ctk_optional_text(&arena, list), " \n");
+    for (size_t i = 0; i + 1 < words.count; i += 2) {
+        const char *name = words.items[i], *path = words.items[i + 1];
+        const char *copy = stand_ins ? ctk_path_join(&arena, directory, name) : CTK_BUILD_STOP;
+        const char *searched = ctk_format(&arena, "%s/driver/%s", directory, ctk_path_name(path));
+        if (!ctk_is_file(copy) &&
+            !ctk_copy_file(ctk_path_join(&arena, stand_ins, name), copy, 0755, err))
+            return false;
+        if (!ctk_is_file(searched) && !ctk_runtime_link(searched, copy, err))
+            return false;
+        /* Linking is no question about the GPU, and the toolkit has stubs for it. */
+        if ((stand_ins || !strstr(name, ".so")) &&
+            !ctk_runtime_link(ctk_format(&arena, "%s/board%s", directory, path), copy, err))
+            return false;
+    }
+    return !stand_ins || ctk_copy_file(ctk_path_join(&arena, stand_ins, "libctk-emulator.so"),
+                                       ctk_path_join(&arena, directory, "emulator.so"), 0755, err);
+}
+
+/* Sets STAND_INS, or else says why there are none. Then the tree may have only a C compiler, whose
+ * library runs on any C library. */
+static bool find_tools(ctk_arena *arena, const ctk_build *build, const ctk_profile *board,
+                       root_facts root, ctk_tree *tree, const char **stand_ins, ctk_error *err)
+{
+    ctk_tree_spec spec = spec_of(board, root.cuda);
+    ctk_strings systems = CTK_ARGV(arena, root.os);
+    ctk_error lack;
+    ctk_os os;
+    if (root.os && !ctk_os_load(arena, root.os, &os, err))
+        return false;
+    if (!root.os || ctk_equal(ctk_compatible_os(arena, os.glibc, board->os), board->os))
+        ctk_strings_add_once(arena, &systems, board->os);
+    ctk_error_set(&lack, CTK_FAILED, "the image has no C library that the driver runs on");
+    const bool has_tree = root.os && make_tree(arena, build, spec, systems, tree, &lack);
+    if (has_tree && ctk_emulator_directory(arena, tree, stand_ins, &lack))
+        return true;
+    *stand_ins = NULL;
+    *build->why_stopped = lack;
+    ctk_error_prefix(build->why_stopped, "a step asked for the GPU of %s, which cannot be given",
+                     board->name);
+    /* It would warn that the tree has no nvcc. */
+    const ctk_log_level level = ctk_log_get_level();
+    ctk_log_set_level(CTK_LOG_QUIET);
+    spec.compiler_only = true;
+    const bool done = has_tree || make_tree(arena, build, spec, systems, tree, err);
+    ctk_log_set_level(level);
+    return done;
+}
+
+static bool describe(const ctk_build *build, root_facts root, const char *directory, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    ctk_profile board = build->board ? *build->board : (ctk_profile){0};
     ctk_tree tree;
     const char *stand_ins;
-    ctk_info("Preparing the board of %s for %s", profile->name, os);
-    if (!ctk_store_temporary_directory(build->board.catalog.store, &options.output, err) ||
-        !ctk_task_open(&arena, options, &task, err))
+    if (!build->board && !board_of_l4t(&arena, root.l4t, &board, err))
         return false;
-    task.specs.count = 1;
-    task.specs.items->directory = NULL;
-    task.project = NULL;
-    ctk_profile *minimal = &task.specs.items->profile;
-    minimal->with = minimal->with_optional = minimal->packages = (ctk_strings){0};
-    if (!ctk_task_assemble(&task, &made, err) ||
-        !ctk_tree_open(&arena, options.output, &tree, err) ||
-        !ctk_make_directories(directory, err) ||
-        !ctk_board_library_build(&tree, CTK_BUILD_RUNTIME,
-                                 ctk_path_join(&arena, directory, libraries[0]), err) ||
-        !ctk_emulator_directory(&arena, &tree, &stand_ins, err))
-        return false;
-    /* Copies, as a step that has begun sees no new mount. */
-    for (size_t i = 1; i < CTK_COUNT(libraries); i++)
-        if (!ctk_copy_file(ctk_path_join(&arena, stand_ins, libraries[i]),
-                           ctk_path_join(&arena, directory, libraries[i]), 0755, err))
-            return false;
-    return true;
+    ctk_info("Preparing the board of %s", board.name);
+    if (!find_tools(&arena, build, &board, root, &tree, &stand_ins, err))
+        return ctk_context(err, "the steps cannot be given the board of %s", board.name);
+    ctk_runtime_options runtime = build->runtime;
+    runtime.inside = directory;
+    runtime.parent = CTK_BUILD_RUNTIME;
+    runtime.cpu = tree.target->cpu;
+    runtime.release = ctk_board_kernel(&arena, tree.target);
+    runtime.preload = stand_ins ? "{runtime}/board.so {runtime}/emulator.so {runtime}/libcuda.so.1"
+                                : "{runtime}/board.so";
+    return ctk_runtime_install(directory, &runtime, err) &&
+           ctk_runtime_add_board(directory, tree.target, ctk_core_count(), err) &&
+           ctk_board_library_build(&tree, directory, ctk_path_join(&arena, directory, "board.so"),
+                                   err) &&
+           add_driver(&tree, stand_ins, directory, err);
 }
 
-const char *ctk_build_settings_for(const char *root, const char *os, void *context)
+const char *ctk_build_runtime_for(const char *root, const char *os, void *context)
 {
     ctk_build *build = context;
     ctk_arena *arena = build->arena;
+    const root_facts facts = facts_of(arena, root, os);
+    const char *l4t = build->board || build->options->no_board ? NULL : facts.l4t;
+    const bool is_plain = !build->board && !l4t;
+    const char *name = ctk_format(arena, "board-%s-%s-%s", l4t ? l4t : "", facts.os ? facts.os : "",
+                                  facts.cuda ? facts.cuda : "");
+    const char *directory =
+        is_plain ? CTK_BUILD_RUNTIME : ctk_path_join(arena, CTK_BUILD_RUNTIME, name);
+    if (ctk_strings_have(build->described, directory))
+        return directory;
+    CTK_PUSH(arena, build->described, directory);
     ctk_error err;
-    if (!build->board.specs.count && !take_board_of_image(build, root, &err))
-        ctk_warn("the steps do not see the image's board: %s", err.cause);
-    if (!build->board.specs.count || !os)
-        return "";
-    const char *cuda = number_after(arena, text_in(arena, root, "usr/local/cuda/version.json"),
-                                    "\"cuda\"", "\"version\"");
-    cuda = cuda ? ctk_version_series(arena, cuda) : NULL;
-    const char *directory = ctk_format(arena, CTK_BUILD_RUNTIME "/%s-%s", os, cuda ? cuda : "");
-    if (!ctk_strings_have(build->prepared, directory)) {
-        CTK_PUSH(arena, build->prepared, directory);
-        if (!build_libraries(build, os, cuda, directory, &err))
-            ctk_warn("the steps will find no GPU: %s", err.cause);
+    if (is_plain) {
+        ctk_note("the steps see a plain Arm machine with no GPU; --profile names a board");
+    } else if (!describe(build, facts, directory, &err)) {
+        *build->why_stopped = err;
+        ctk_optional_text(arena, CTK_BUILD_STOP);
     }
-    ctk_strings paths = {0};
-    for (size_t i = 0; i < CTK_COUNT(libraries); i++)
-        if (ctk_is_file(ctk_path_join(arena, directory, libraries[i])))
-            CTK_PUSH(arena, paths, ctk_path_join(arena, directory, libraries[i]));
-    return paths.count ? ctk_format(arena, "preload %s\n", ctk_join(arena, paths, " ")) : "";
+    return directory;
 }

@@ -1,35 +1,34 @@
 #include "internal.h"
 
+#include "ctk/accel/board.h"
 #include "ctk/accel/server.h"
-#include "ctk/base/fs.h"
+#include "ctk/base/log.h"
 #include "ctk/base/optional.h"
+#include "ctk/base/output_file.h"
+#include "ctk/base/parallel.h"
 #include "ctk/base/process.h"
 #include "ctk/doctor/doctor.h"
 #include "ctk/image/base_image.h"
 #include "ctk/image/image.h"
 #include "ctk/shell/namespace.h"
 #include "ctk/shell/qemu.h"
+#include "ctk/store/cache_prune.h"
+#include "ctk/tree/output.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/utsname.h>
-
-enum {
-    MAX_TEXT_SIZE = 1 << 24
-};
 
 /* Only buildah knows how it maps the user's subordinate IDs, which own the files of its storage. */
 static bool start_again_as_root(ctk_arena *arena, ctk_error *err)
 {
-    ctk_bytes line;
-    if (!ctk_check_subordinate_ids(err) ||
-        !ctk_read_file(arena, "/proc/self/cmdline", MAX_TEXT_SIZE, &line, err))
-        return false;
+    const ctk_bytes line = ctk_optional_bytes(arena, "/proc/self/cmdline");
     ctk_process process = {.argv = CTK_ARGV(arena, "buildah", "unshare", "--",
                                             ctk_absolute_path(arena, "/proc/self/exe"))};
     for (size_t at = strlen(line.data) + 1; at < line.size; at += strlen(line.data + at) + 1)
         CTK_PUSH(arena, process.argv, line.data + at);
-    return ctk_process_exec(&process, err);
+    return ctk_check_subordinate_ids(err) && ctk_process_exec(&process, err);
 }
 
 static bool mount_at(const char *source, const char *path, ctk_error *err)
@@ -40,6 +39,16 @@ static bool mount_at(const char *source, const char *path, ctk_error *err)
             ctk_fail_errno(err, "cannot mount %s", source));
 }
 
+static bool prepare_stop(ctk_build *build, ctk_error *err)
+{
+    const struct timespec never[2] = {0};
+    build->why_stopped =
+        mmap(NULL, sizeof *err, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return ctk_write_file(CTK_BUILD_STOP, ctk_bytes_of("#!/bin/false\n"), 0755, err) &&
+           ((build->why_stopped != MAP_FAILED && !utimensat(AT_FDCWD, CTK_BUILD_STOP, never, 0)) ||
+            ctk_fail_errno(err, "cannot prepare " CTK_BUILD_STOP));
+}
+
 static bool install_dispatcher(ctk_build *build, ctk_error *err)
 {
     ctk_arena *arena = build->arena;
@@ -48,7 +57,8 @@ static bool install_dispatcher(ctk_build *build, ctk_error *err)
     ctk_qemu qemu = {.version = "0"};
     if (!ctk_make_user_namespace(arena, "build-image", err))
         return false;
-    if (!ctk_register_arm_interpreter(arena, CTK_BUILD_RUNTIME "/dispatcher", "P")) {
+    /* With C, sudo works. */
+    if (!ctk_register_arm_interpreter(arena, CTK_BUILD_RUNTIME "/dispatcher", "PC")) {
         ctk_fail(err, CTK_FAILED, "build-image needs a private binfmt_misc, from Linux 6.7");
         return ctk_remedy(err, "use a newer kernel; or install qemu-user-static and run `buildah "
                                "build --platform linux/arm64`, at QEMU's speed");
@@ -58,16 +68,19 @@ static bool install_dispatcher(ctk_build *build, ctk_error *err)
     if (mount("tmpfs", CTK_BUILD_RUNTIME, "tmpfs", 0, "mode=755") != 0)
         return ctk_fail_errno(err, "cannot mount a tmpfs at " CTK_BUILD_RUNTIME);
     build->runtime.qemu_version = qemu.version;
+    /* For the script that builds the driver's stand-in. */
+    setenv("CTK_SYSROOT_CACHE", ctk_cache_directory(arena, sources->cache), true);
     /* A step may run as any user, and the host's umask is none of its business. */
     const mode_t mask = umask(022);
     ctk_server_options server = {.owner = ctk_absolute_path(arena, "."),
                                  .store = *sources,
-                                 .settings_for = ctk_build_settings_for,
+                                 .runtime_for = ctk_build_runtime_for,
                                  .context = build};
     const char *fetched;
     int lifeline;
     const bool done = ctk_runtime_install(CTK_BUILD_RUNTIME, &build->runtime, err) &&
-                      ctk_build_describe_board(build, err) &&
+                      ctk_runtime_add_board(CTK_BUILD_RUNTIME, &arm, ctk_core_count(), err) &&
+                      prepare_stop(build, err) &&
                       mount_at(qemu.path, CTK_BUILD_RUNTIME "/qemu", err) &&
                       ctk_server_start(arena, &server, &fetched, &lifeline, err) &&
                       mount_at(fetched, CTK_BUILD_RUNTIME "/fetched", err);
@@ -77,27 +90,18 @@ static bool install_dispatcher(ctk_build *build, ctk_error *err)
 
 /* buildah's own OCI layouts lose HEALTHCHECK and SHELL. Its plain directories keep them, and name
  * their files as a layout names its blobs. */
-static bool export_layout(ctk_arena *arena, ctk_strings command, const char *id, const char *layout,
+static bool export_layout(const ctk_build *build, const char *id, const char *layout,
                           ctk_error *err)
 {
+    ctk_arena *arena = build->arena;
     const char *blobs = ctk_path_join(arena, layout, "blobs/sha256");
-    const char *manifest = ctk_path_join(arena, blobs, "manifest.json");
-    const char *digest_file = ctk_path_join(arena, layout, "digest");
-    ctk_process push = {0};
-    ctk_outcome outcome;
-    ctk_bytes text;
-    ctk_strings_append(arena, &push.argv, command);
-    ctk_strings_append(arena, &push.argv,
-                       CTK_ARGV(arena, "push", "--quiet", "--disable-compression=false",
-                                "--digestfile", digest_file, id,
-                                ctk_format(arena, "dir:%s", blobs)));
-    if (!ctk_make_directories(blobs, err) || !ctk_process_run(arena, &push, &outcome, err))
+    const char *digest_file = ctk_path_join(arena, layout, "digest"), *unused;
+    const ctk_strings push =
+        CTK_ARGV(arena, "push", "--quiet", "--disable-compression=false", "--digestfile",
+                 digest_file, id, ctk_format(arena, "dir:%s", blobs));
+    if (!ctk_make_directories(blobs, err) || !ctk_buildah_ask(build, push, &unused, err))
         return false;
-    if (outcome.status)
-        return ctk_fail(err, CTK_FAILED, "buildah cannot export the image: %s",
-                        ctk_trim(arena, outcome.errors.data));
-    if (!ctk_read_file(arena, manifest, MAX_TEXT_SIZE, &text, err))
-        return false;
+    const ctk_bytes text = ctk_optional_bytes(arena, ctk_path_join(arena, blobs, "manifest.json"));
     const char *digest = ctk_optional_text(arena, digest_file);
     const char *index = ctk_format(arena,
                                    "{\"manifests\": [{\"mediaType\": \"" CTK_OCI_MANIFEST
@@ -109,8 +113,8 @@ static bool export_layout(ctk_arena *arena, ctk_strings command, const char *id,
                           err);
 }
 
-static bool write_archive(const ctk_build *build, ctk_strings command, const char *id_file,
-                          const char *scratch, ctk_error *err)
+static bool write_archive(const ctk_build *build, const char *id, const char *scratch,
+                          ctk_error *err)
 {
     ctk_arena *arena = build->arena;
     const ctk_image_options options = {
@@ -118,44 +122,96 @@ static bool write_archive(const ctk_build *build, ctk_strings command, const cha
         .base = ctk_path_join(arena, scratch, "oci"),
         .tag = ctk_buildah_option(build->options->arguments, "--tag", "-t"),
     };
-    ctk_bytes id;
     ctk_image image;
-    return ctk_read_file(arena, id_file, MAX_TEXT_SIZE, &id, err) &&
-           export_layout(arena, command, ctk_replace(arena, id.data, "sha256:", ""), options.base,
-                         err) &&
+    return export_layout(build, id, options.base, err) &&
            ctk_image_write(arena, &(ctk_image_contents){.arch = "aarch64"}, &options, &image, err);
 }
 
-static bool run_buildah(const ctk_build *build, ctk_strings command, int *status, ctk_error *err)
+/* The last step may have ignored the failure of its program, so there may be an image. */
+static bool check_not_stopped(const ctk_build *build, const char *id, ctk_error *err)
+{
+    struct stat stop;
+    const char *unused;
+    if (!build->why_stopped || stat(CTK_BUILD_STOP, &stop) != 0 || !stop.st_atime)
+        return true;
+    if (id)
+        ctk_buildah_ask(build, CTK_ARGV(build->arena, "rmi", "--force", id), &unused, err);
+    *err = *build->why_stopped;
+    return ctk_remedy(err, "%s%sbuild for a plain Arm machine with --no-board",
+                      build->why_stopped->remedy, *err->remedy ? "; or " : "");
+}
+
+static ctk_strings build_command(const ctk_build *build, const char *id_file)
 {
     ctk_arena *arena = build->arena;
     const ctk_strings arguments = build->options->arguments;
-    const char *scratch, *id_file = ctk_buildah_option(arguments, "--iidfile", NULL);
-    ctk_process process = {.passthrough = true};
-    ctk_outcome outcome;
-    if (!ctk_temporary_directory(arena, &scratch, err))
-        return false;
-    id_file = id_file ? id_file : ctk_path_join(arena, scratch, "id");
-    ctk_strings_append(arena, &process.argv, command);
-    ctk_strings_append(arena, &process.argv, CTK_ARGV(arena, "build", "--isolation=chroot"));
+    ctk_strings argv = {0};
+    ctk_strings_append(arena, &argv, build->command);
+    ctk_strings_append(arena, &argv, CTK_ARGV(arena, "build", "--isolation=chroot"));
+    /* A manifest may get several images, which have no one ID. */
+    if (build->options->output || !ctk_buildah_option(arguments, "--manifest", NULL))
+        CTK_PUSH(arena, argv, ctk_format(arena, "--iidfile=%s", id_file));
     /* With its default format, buildah ignores SHELL and HEALTHCHECK. */
     if (!getenv("BUILDAH_FORMAT"))
-        CTK_PUSH(arena, process.argv, "--format=docker");
-    if (!ctk_buildah_limit_cache(build, &process.argv, err))
-        return false;
-    if (build->options->output)
-        CTK_PUSH(arena, process.argv, ctk_format(arena, "--iidfile=%s", id_file));
+        CTK_PUSH(arena, argv, "--format=docker");
     if (!ctk_buildah_option(arguments, "--platform", NULL) &&
         !ctk_buildah_option(arguments, "--arch", NULL))
-        CTK_PUSH(arena, process.argv, "--platform=linux/arm64");
+        CTK_PUSH(arena, argv, "--platform=linux/arm64");
+    return argv;
+}
+
+static bool run_buildah(const ctk_build *build, int *status, ctk_error *err)
+{
+    ctk_arena *arena = build->arena;
+    const ctk_strings arguments = build->options->arguments;
+    const char *scratch, *their_id_file = ctk_buildah_option(arguments, "--iidfile", NULL), *images;
+    bool caches = getenv("BUILDAH_LAYERS") != NULL;
+    CTK_EACH (argument, arguments)
+        caches |= ctk_starts_with(*argument, "--layers");
+    if (!ctk_temporary_directory(arena, &scratch, err))
+        return false;
+    const char *id_file = their_id_file ? their_id_file : ctk_path_join(arena, scratch, "id");
+    ctk_process process = {.argv = build_command(build, id_file), .passthrough = true};
+    ctk_outcome outcome;
+    if (caches && !ctk_build_limit_cache(build, &images, &process.argv, err))
+        return false;
     ctk_strings_append(arena, &process.argv, arguments);
     if (!ctk_process_run(arena, &process, &outcome, err))
         return false;
     *status = outcome.status;
     if (build->options->timings)
         ctk_runtime_print_timings(CTK_BUILD_RUNTIME "/timings");
-    return *status || !build->options->output ||
-           write_archive(build, command, id_file, scratch, err);
+    const char *id =
+        *status ? NULL : ctk_replace(arena, ctk_optional_text(arena, id_file), "sha256:", "");
+    if (!check_not_stopped(build, id, err))
+        return false;
+    /* buildah prints it only where no file gets it. */
+    if (id && *id && !their_id_file)
+        ctk_print("%s\n", id);
+    return (!caches || ctk_build_record_steps(build, images, err)) &&
+           (!id || !build->options->output || write_archive(build, id, scratch, err));
+}
+
+/* The build may take hours, so the archive is tried first. */
+static bool check_output(const ctk_build_options *options, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    const char *output = options->output;
+    const char *name = ctk_buildah_option(options->arguments, "--tag", "-t");
+    ctk_strings inputs = CTK_ARGV(&arena, "Dockerfile", "Containerfile",
+                                  ctk_buildah_option(options->arguments, "--file", "-f"));
+    CTK_EACH (context, options->arguments)
+        CTK_PUSH(&arena, inputs, ctk_path_join(&arena, *context, "Dockerfile"));
+    if (ctk_equal(output, "-") || ctk_ends_with(output, "/") || ctk_is_directory(output)) {
+        ctk_fail(err, CTK_USAGE, "the archive cannot go to a directory or to standard output");
+        return ctk_remedy(err, "give -o a file");
+    }
+    const bool is_stream = access(output, F_OK) == 0 && !ctk_is_file(output);
+    ctk_tag tag;
+    ctk_tmpfile *unused;
+    return (!name || ctk_tag_parse(&arena, name, &tag, err)) &&
+           ctk_check_output(output, NULL, inputs, err) &&
+           (is_stream || ctk_output_file_open(&arena, output, &unused, err));
 }
 
 static bool check_options(const ctk_build_options *options, ctk_error *err)
@@ -165,11 +221,9 @@ static bool check_options(const ctk_build_options *options, ctk_error *err)
         ctk_fail(err, CTK_USAGE, "build-image runs its steps with --isolation chroot only");
         return ctk_remedy(err, "leave --isolation out");
     }
-    if (ctk_equal(options->output, "-")) {
-        ctk_fail(err, CTK_USAGE, "buildah prints its progress on standard output");
-        return ctk_remedy(err, "give -o a file");
-    }
-    return true;
+    if (options->profile && options->no_board)
+        return ctk_fail(err, CTK_USAGE, "give either --profile or --no-board");
+    return !options->output || check_output(options, err);
 }
 
 bool ctk_build_image(ctk_arena *arena, const ctk_build_options *options, int *status,
@@ -185,11 +239,11 @@ bool ctk_build_image(ctk_arena *arena, const ctk_build_options *options, int *st
     };
     struct utsname machine;
     const bool is_arm = uname(&machine) == 0 && ctk_equal(machine.machine, "aarch64");
-    ctk_strings command;
     if (!check_options(options, err) || !ctk_buildah_check(&build, err))
         return false;
     if (getuid() != 0)
         return start_again_as_root(arena, err);
-    return ctk_build_choose_board(&build, err) && ctk_buildah_command(&build, &command, err) &&
-           (is_arm || install_dispatcher(&build, err)) && run_buildah(&build, command, status, err);
+    return ctk_store_open(arena, &options->sources, &build.store, err) &&
+           ctk_build_choose_board(&build, err) && ctk_buildah_open(&build, err) &&
+           (is_arm || install_dispatcher(&build, err)) && run_buildah(&build, status, err);
 }

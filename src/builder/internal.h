@@ -6,34 +6,46 @@
 #include "ctk/project/task.h"
 
 /* A step gets this machine's /proc with all that is mounted in it, so the runtime directory needs
- * no mount point in the image. Every kernel has this directory. */
+ * no mount point in the image. Every kernel has this directory. It serves a plain Arm machine, and
+ * holds another runtime directory for each board. */
 #define CTK_BUILD_RUNTIME "/proc/driver"
+/* Once this file has been read, the dispatcher starts no more programs. It takes the place of a
+ * driver that cannot be had, so that only a build that asks for the GPU is stopped. */
+#define CTK_BUILD_STOP CTK_BUILD_RUNTIME "/stop"
 
 typedef struct {
     ctk_arena *arena;
     const ctk_build_options *options;
+    ctk_store *store;
     ctk_runtime_options runtime;
-    ctk_task board;       /* it has no spec until a board is known */
-    ctk_strings prepared; /* the systems for which the board's libraries have been tried */
-    bool said_plain;
-    const char *version; /* buildah's */
-    const char *storage; /* the container storage's directory for its driver */
+    const ctk_profile *board; /* that of --profile or of the project; or NULL */
+    ctk_strings described;    /* the boards that the server has made a runtime directory for */
+    ctk_error *why_stopped;   /* shared with the server */
+    const char *version;      /* buildah's */
+    ctk_strings command;      /* "buildah", with the options that choose the container storage */
+    const char *storage;      /* the container storage's directory for its driver */
 } ctk_build;
 
 /* buildah.c. Fails with what to install unless buildah is there, and recent enough. */
 bool ctk_buildah_check(ctk_build *build, ctk_error *err);
 /* The first value of an option among buildah's ARGUMENTS, or NULL. LETTER may be NULL. */
 const char *ctk_buildah_option(ctk_strings arguments, const char *name, const char *letter);
-/* "buildah", with the options that choose the container storage. */
-bool ctk_buildah_command(ctk_build *build, ctk_strings *command, ctk_error *err);
-/* Adds the option that keeps buildah from reusing the steps that saw another board. */
-bool ctk_buildah_limit_cache(const ctk_build *build, ctk_strings *command, ctk_error *err);
+/* Sets the command and the storage. */
+bool ctk_buildah_open(ctk_build *build, ctk_error *err);
+/* Runs one of buildah's other commands, and gives its trimmed output. */
+bool ctk_buildah_ask(const ctk_build *build, ctk_strings arguments, const char **answer,
+                     ctk_error *err);
+
+/* cache.c. Adds the option that keeps buildah from reusing steps that did not see this board.
+ * IMAGES is for ctk_build_record_steps. */
+bool ctk_build_limit_cache(const ctk_build *build, const char **images, ctk_strings *command,
+                           ctk_error *err);
+/* Notes that the images which are new since then saw this board. */
+bool ctk_build_record_steps(const ctk_build *build, const char *images, ctk_error *err);
 
 /* board.c. Takes the board of --profile or of the project, if there is one. */
 bool ctk_build_choose_board(ctk_build *build, ctk_error *err);
-/* Writes the dispatcher's settings, and the board's files. */
-bool ctk_build_describe_board(ctk_build *build, ctk_error *err);
 /* The server's hook. CONTEXT is the build. */
-const char *ctk_build_settings_for(const char *root, const char *os, void *context);
+const char *ctk_build_runtime_for(const char *root, const char *os, void *context);
 
 #endif

@@ -7,6 +7,7 @@ static bool run(ctk_invocation *call, ctk_error *err)
         .arguments = call->program,
         .output = ctk_cli_value(call, "output"),
         .profile = ctk_cli_value(call, "profile"),
+        .no_board = ctk_cli_flag(call, "no-board"),
         .no_host_builds = ctk_cli_flag(call, "no-host-builds"),
         .timings = ctk_cli_flag(call, "timings"),
         .sources = call->sources,
@@ -17,6 +18,7 @@ static bool run(ctk_invocation *call, ctk_error *err)
 static const ctk_option options[] = {
     {"output", 'o', "FILE", "also write the image to this archive", false},
     {"profile", 0, "NAME|FILE", "the board that the steps see", false},
+    {.name = "no-board", .help = "let the steps see a plain Arm machine"},
     {.name = "no-host-builds", .help = "run every Arm program under QEMU"},
     {.name = "timings", .help = "at the end, show which programs took the most CPU time"},
     {0},

@@ -68,7 +68,7 @@ void ask_for_host_build(const call *c, const identity *file)
 }
 
 /* These files say which distribution, board and CUDA a root has. */
-const char *settings_of_root(const call *c)
+void enter_runtime_of_root(call *c)
 {
     const list files = WORDS("/etc/os-release", "/var/lib/dpkg/status", "/etc/nv_tegra_release",
                              "/usr/local/cuda/version.json");
@@ -76,11 +76,17 @@ const char *settings_of_root(const call *c)
     for (size_t i = 0; i < files.count; i++) {
         struct stat status = {0};
         CALL(stat, files.items[i], &status);
-        name = JOIN(name, "-", decimal((uint64_t)status.st_size), "-",
-                    decimal((uint64_t)status.st_mtime));
+        name = JOIN(name, "-", decimal(status.st_ino), "-",
+                    decimal((uint64_t)(status.st_ctime * 1000000000 + status.st_ctim.tv_nsec)));
     }
     const char *path = JOIN(runtime, "/fetched/", name);
     if (CALL(access, path, F_OK) != 0)
         ask(c, name);
-    return JOIN(read_text(JOIN(runtime, "/settings")), read_text(path));
+    const char *own = read_text(path);
+    struct stat stop = {0};
+    CALL(stat, JOIN(runtime, "/stop"), &stop);
+    if (!own || stop.st_atime)
+        fail("the build cannot have its board, so no more programs start", 1);
+    copy(runtime, own, length(own) + 1);
+    c->settings = read_text(JOIN(runtime, "/settings"));
 }

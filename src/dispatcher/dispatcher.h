@@ -39,8 +39,8 @@ _Noreturn void fail(const char *message, int status);
 
 /* ask.c. Has the tool fetch a host build for the FILE, if it may have one. */
 void ask_for_host_build(const call *c, const identity *file);
-/* The settings, with those that the tool has for this root. */
-const char *settings_of_root(const call *c);
+/* Changes to the runtime directory that the tool has for this root's board. */
+void enter_runtime_of_root(call *c);
 
 /* timings.c. Returns in a child, whose CPU time this process records before it ends alike. */
 void record_time(const char *kind, const char *path);

@@ -26,6 +26,13 @@ static list with_option(list argv, const char *option, const char *value)
     return value ? spliced(argv, argv.count, 0, WORDS(option, value)) : argv;
 }
 
+/* board/arm.c takes the addition out again. */
+static list with_addition(const call *c, list argv, const char *name, const char *paths)
+{
+    const char *theirs = variable(c, name);
+    return with_option(argv, "-E", JOIN(name, "=", theirs ? JOIN(theirs, ":") : "", paths));
+}
+
 /* QEMU_CPU is meant for the machine's own QEMU where a stub has to start ours. */
 static _Noreturn void emulate(const call *c, const char *file)
 {
@@ -33,12 +40,13 @@ static _Noreturn void emulate(const call *c, const char *file)
     const char *cpu = field(c->settings, "cpu "), *asked = variable(c, "QEMU_CPU");
     if (cpu && (!asked || equal(asked, cpu) || c->is_behind_stub))
         argv = with_option(argv, "-cpu", JOIN(cpu, ",midr=", field(c->settings, "midr ")));
-    const char *preload = field(c->settings, "preload "), *theirs = variable(c, "LD_PRELOAD");
+    const char *preload = field(c->settings, "preload ");
     /* ldd lists what the board would load: in this prefix, ld.so.preload is empty. */
     if (variable(c, "LD_TRACE_LOADED_OBJECTS"))
         argv = with_option(argv, "-L", JOIN(runtime, "/no-preload"));
-    else if (preload)
-        argv = with_option(argv, "-E", JOIN("LD_PRELOAD=", theirs ? theirs : "", " ", preload));
+    else if (preload && (identify(file).is_dynamic || matches("*/ld-*.so*", c->path)))
+        argv = with_addition(c, with_addition(c, argv, "LD_PRELOAD", preload), "LD_LIBRARY_PATH",
+                             JOIN(runtime, "/driver"));
     argv = with_option(argv, "-r", field(c->settings, "release "));
     argv = with_option(argv, "-0", c->name);
     start(c, "emulated", with_option(argv, "--", file), c->environment);
@@ -126,23 +134,30 @@ __attribute__((used)) static _Noreturn void begin(const char **stack)
     call c = {.settings = read_text(JOIN(runtime, "/settings")), .environment = {argv + count + 1}};
     while (c.environment.items[c.environment.count])
         c.environment.count++;
+    bool from_binfmt = false, is_set_id = false;
     const Elf64_auxv_t *value = (void *)(c.environment.items + c.environment.count + 1);
-    while (value->a_type != AT_NULL && value->a_type != AT_FLAGS)
-        value++;
-    const bool has_option = count > 1 && !(value->a_un.a_val & FROM_BINFMT) &&
-                            equal(argv[0], JOIN(runtime, "/dispatcher"));
+    for (; value->a_type != AT_NULL; value++) {
+        from_binfmt |= value->a_type == AT_FLAGS && value->a_un.a_val & FROM_BINFMT;
+        is_set_id |= value->a_type == AT_SECURE && value->a_un.a_val;
+        if (value->a_type == AT_EXECFD)
+            CALL(close, value->a_un.a_val);
+    }
+    const bool has_option =
+        count > 1 && !from_binfmt && equal(argv[0], JOIN(runtime, "/dispatcher"));
     if (has_option && count > 2 && equal(argv[1], "--root"))
         start_as_root(argv + 2, c.environment);
     if (has_option && equal(argv[1], "--setsockopt"))
         set_socket_option();
     if (field(c.settings, "many-roots"))
-        c.settings = settings_of_root(&c);
-    const bool is_stub = count < 3 || !(value->a_un.a_val & FROM_BINFMT ||
-                                        equal(argv[0], AS_EMULATED) || equal(argv[0], AS_HOST));
+        enter_runtime_of_root(&c);
+    const bool is_stub =
+        count < 3 || !(from_binfmt || equal(argv[0], AS_EMULATED) || equal(argv[0], AS_HOST));
     const size_t own = is_stub ? 0 : 2;
     c.name = count ? argv[own] : "";
     c.arguments = (list){argv + own + 1, count ? count - own - 1 : 0};
-    dispatch(&c, is_stub ? "/proc/self/exe" : argv[1], is_stub ? NULL : argv[0]);
+    /* The loader would preload no shim into a set-ID program. */
+    const char *mode = is_set_id ? AS_EMULATED : argv[0];
+    dispatch(&c, is_stub ? "/proc/self/exe" : argv[1], is_stub ? NULL : mode);
 }
 
 __asm__(".text\n.globl _start\n_start: mov %rsp, %rdi\n call begin");

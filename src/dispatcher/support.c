@@ -117,6 +117,15 @@ const char *field(const char *text, const char *name)
     return NULL;
 }
 
+static bool names_loader(const Elf64_Ehdr *header, size_t size)
+{
+    const Elf64_Phdr *parts = (const void *)(header + 1);
+    for (size_t i = 0; i < header->e_phnum && sizeof *header + (i + 1) * sizeof *parts <= size; i++)
+        if (parts[i].p_type == PT_INTERP)
+            return true;
+    return false;
+}
+
 identity identify(const char *path)
 {
     identity found = {.path = ""};
@@ -134,6 +143,7 @@ identity identify(const char *path)
         real[end > 0 ? end : 0] = '\0';
         found.path = JOIN(real);
         found.is_arm = page.header.e_machine == EM_AARCH64;
+        found.is_dynamic = names_loader(&page.header, (size_t)size);
         ctk_table_key(found.key, (uint64_t)status.st_size, (uint64_t)status.st_mtime, page.bytes,
                       (size_t)size);
     }

@@ -52,6 +52,7 @@ const char *field(const char *text, const char *name);
 
 typedef struct {
     bool is_arm;
+    bool is_dynamic;  /* it names a loader */
     const char *path; /* with symlinks resolved; "" if that is unknown */
     char key[CTK_KEY_SIZE];
 } identity;

@@ -161,10 +161,20 @@ bool ctk_plan_begin(ctk_catalog *catalog, const ctk_tree_spec *spec, ctk_planner
     return ctk_catalog_add_profile_sources(p->catalog, profile->sources, err);
 }
 
+static bool plan_compiler(ctk_planner *p, ctk_error *err)
+{
+    p->target.cuda = "0.0";
+    p->target.gcc = p->os.default_gcc;
+    return ctk_gpu_names(p->arena, p->profile->gpus.items[0], &p->target.gpus, err) &&
+           ctk_plan_system(p, err);
+}
+
 static bool plan_target(ctk_planner *p, ctk_error *err)
 {
     if (!ctk_plan_check_architectures(p, err))
         return false;
+    if (p->spec->compiler_only)
+        return plan_compiler(p, err);
     if (!choose_cuda(p, err)) {
         /* Only a manifest can tell a new key from a typo, but a typo is far likelier. */
         if (err->status == CTK_UNREACHABLE)

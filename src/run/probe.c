@@ -8,14 +8,15 @@
 
 /* A JetPack keeps its OS through a major L4T release. Of those, the newest that is not newer than
  * the board, since its programs run there; failing that, the oldest. */
-static const ctk_jetpack *nearest_jetpack(ctk_jetpacks jetpacks, const char *l4t)
+const char *ctk_nearest_jetpack(ctk_arena *arena, const char *l4t)
 {
+    const ctk_jetpacks jetpacks = ctk_jetpacks_load(arena);
     const ctk_jetpack *nearest = NULL;
     CTK_EACH (jetpack, jetpacks)
         if (jetpack->l4t && ctk_version_part(jetpack->l4t, 0) == ctk_version_part(l4t, 0) &&
             (!nearest || ctk_pin_prefers(l4t, jetpack->l4t, nearest->l4t)))
             nearest = jetpack;
-    return nearest;
+    return nearest ? nearest->profile : NULL;
 }
 
 static bool choose_builtin(ctk_arena *arena, const ctk_machine *machine, ctk_match *match,
@@ -36,15 +37,13 @@ static bool choose_builtin(ctk_arena *arena, const ctk_machine *machine, ctk_mat
                                                                      : "sbsa";
         return true;
     }
-    const ctk_jetpacks jetpacks = ctk_jetpacks_load(arena);
-    const ctk_jetpack *own = ctk_jetpack_of_l4t(jetpacks, machine->l4t);
-    const ctk_jetpack *chosen = own ? own : nearest_jetpack(jetpacks, machine->l4t);
-    if (!chosen) {
+    const ctk_jetpack *own = ctk_jetpack_of_l4t(ctk_jetpacks_load(arena), machine->l4t);
+    match->builtin = own ? own->profile : ctk_nearest_jetpack(arena, machine->l4t);
+    if (!match->builtin) {
         ctk_fail(err, CTK_USAGE, "no built-in profile is for L4T %s or near it", machine->l4t);
         return ctk_remedy(err, "write one that names the board's CUDA release, with --rootfs for "
                                "its system; see `ctk-sysroot list profiles`");
     }
-    match->builtin = chosen->profile;
     if (own)
         return true;
     match->exact = false;
@@ -64,10 +63,9 @@ static const char *glibc_of(ctk_arena *arena, const char *name)
     return os.glibc;
 }
 
-/* For a system that has no profile: one whose programs run there, USUAL if it can be. */
-static const char *compatible_os(ctk_arena *arena, const char *glibc, const char *usual)
+const char *ctk_compatible_os(ctk_arena *arena, const char *glibc, const char *usual)
 {
-    if (ctk_version_compare(glibc_of(arena, usual), glibc) <= 0)
+    if (usual && ctk_version_compare(glibc_of(arena, usual), glibc) <= 0)
         return usual;
     const char *best = NULL;
     ctk_strings names = ctk_data_names(arena, "os");
@@ -87,7 +85,7 @@ static bool choose_os(ctk_arena *arena, const ctk_machine *machine, const char *
     if (*os && ctk_strings_have(ctk_data_names(arena, "os"), *os))
         return true;
     const char *system = machine->os ? machine->os : "the machine's system";
-    if (!machine->glibc || !(*os = compatible_os(arena, machine->glibc, usual))) {
+    if (!machine->glibc || !(*os = ctk_compatible_os(arena, machine->glibc, usual))) {
         ctk_fail(err, CTK_USAGE, "no OS profile makes programs that run on %s (glibc: %s)", system,
                  machine->glibc ? machine->glibc : "none found");
         return ctk_remedy(err, "assemble with --profile %s and --rootfs, or --os none",

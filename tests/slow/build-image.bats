@@ -10,16 +10,12 @@ setup_file() {
     make_public_directory
     BASE=$("$REPO/tests/material/get-arm-base" 3>&-)
     export BASE
-    material REAL_MIRROR install bookworm zlib1g-dev
-    start_server "$REAL_MIRROR"
-    export MIRROR_URL=$SERVER_URL MIRROR_PID=$SERVER_PID
-    SERVER_PID=
+    material REAL_MIRROR install bookworm zlib1g-dev sudo
     (cd "${BASE%/*}" && build_in_storage pull -q oci:base:latest) >id
     build_in_storage tag "$(<id)" base
 }
 
 teardown_file() {
-    kill "${MIRROR_PID:-}" 2>/dev/null || true
     rm -rf "${PUBLIC:-}" "${PROJECTS:-}"
 }
 
@@ -32,6 +28,17 @@ build() {
         --storage-driver overlay --mirror "$REAL_MIRROR" --cache "$REAL_CACHE" --pull=false "$@"
 }
 
+# as_builder IDS COMMAND... runs it as an ordinary user with that line in /etc/subuid.
+as_builder() {
+    echo "$1" >"$PUBLIC/ids"
+    { cat /etc/passwd && echo "user:x:54321:54321::$PUBLIC:/bin/sh"; } >"$PUBLIC/passwd"
+    install -d -o 54321 "$PROJECTS/run"
+    unshare --mount sh -ec 'mount --bind "$0/ids" /etc/subuid; mount --bind "$0/ids" /etc/subgid
+        mount --bind "$0/passwd" /etc/passwd
+        exec setpriv --reuid 54321 --regid 54321 --clear-groups env -i PATH=/usr/bin "$@"' "$PUBLIC" \
+        HOME="$PUBLIC" XDG_DATA_HOME="$PROJECTS/data" XDG_RUNTIME_DIR="$PROJECTS/run" STORAGE_DRIVER=overlay "${@:2}"
+}
+
 # last_layer ARCHIVE DIRECTORY unpacks what the Dockerfile added, and lists it.
 last_layer() {
     local layer
@@ -42,67 +49,160 @@ last_layer() {
     tar --numeric-owner -tvf "$2.layer" | awk '{ $3 = $4 = $5 = ""; print }' | sort
 }
 
-@test "an image is the same with host builds as under QEMU alone, and has nothing of ours" {
-    printf '#include <zlib.h>\n#include <cstdio>\nint main() { std::puts(zlibVersion()); }\n' >main.cpp
-    echo '__global__ void scale(float *x) { x[threadIdx.x] *= 3; }' >kernel.cu
-    cat >Dockerfile <<TEXT
-FROM base AS sources
-COPY main.cpp kernel.cu /src/
-FROM base
-ARG NAME
-RUN echo 'deb $MIRROR_URL/debian bookworm main' >/etc/apt/sources.list && apt-get -qq update && \\
-    apt-get -qq install --no-install-recommends zlib1g-dev && rm -r /var/lib/apt/lists/*
-RUN install -d -o 1000 -g 1000 /app
-USER 1000
-WORKDIR /app
-RUN --mount=from=sources,source=/src,target=/mnt g++ -O2 -s -Wl,--build-id=none /mnt/main.cpp -lz -o \$NAME && \\
-    nvcc -arch=sm_87 -fatbin /mnt/kernel.cu && ./\$NAME && uname -m >machine && env | sort >variables
-TEXT
-    run -0 build -t app --build-arg 'NAME=app' --timings -o fast.tar .
+# Links "app" to what the Dockerfile added to the image of that name, which saves writing an archive.
+link_last_layer() {
+    ln -s "$PUBLIC/storage/overlay/$(jq -r '.[] | select(.names[]? == "localhost/app:latest").layer' \
+        "$PUBLIC/storage/overlay-images/images.json")/diff" app
+}
+
+# l4t MAJOR REVISION prints the start of a stage on a base with that release.
+l4t() {
+    echo "# R$1 (release), REVISION: $2" >"r$1.$2"
+    printf 'FROM base AS r%s\nCOPY r%s /etc/nv_tegra_release\n' "$1" "$1.$2"
+}
+
+# What the judge's Dockerfile downloads.
+make_downloads() {
+    material WHEELS wheels cmake==3.31.6 markupsafe==3.0.2
+    mkdir -p "$1/rosdep" package/DEBIAN
+    ln -s "$REAL_MIRROR"/* "$1"
+    ln -s "$WHEELS" "$1/wheels"
+    cp /usr/share/keyrings/debian-archive-keyring.gpg "$1/key.gpg"
+    printf '%s\n' 'Package: vendor' 'Version: 1' 'Architecture: arm64' 'Maintainer: none' 'Description: none' \
+        >package/DEBIAN/control
+    printf '#!/bin/sh\ninstall -m 640 -g 33 /dev/null "/etc/vendor-$(dpkg --print-architecture)"\n' |
+        install /dev/stdin package/DEBIAN/postinst
+    dpkg-deb --root-owner-group -b package "$1/vendor.deb"
+    echo 'zlib: {debian: [zlib1g-dev]}' >"$1/rosdep/base.yaml"
+    printf '%s\n' 'type: index' 'version: 4' 'distributions: {}' >"$1/rosdep/index.yaml"
+    cp -R "$REPO/tests/build-image/app" app
+    git -C app init -q
+    git -C app add .
+    git -C app -c user.name=none -c user.email=none commit -qm app
+    git clone -q --bare app "$1/app.git"
+    git -C "$1/app.git" update-server-info
+}
+
+@test "as root and as an ordinary user, an image is that of buildah under QEMU alone" {
+    local qemu name options
+    make_downloads served
+    qemu=$("$REPO/tests/material/get" package bookworm amd64 qemu-user-static)
+    dpkg-deb --fsys-tarfile "$qemu" | tar -xO ./usr/bin/qemu-aarch64-static | install /dev/stdin "$PROJECTS/qemu"
+    start_server served
+    options=(--pull=false --build-arg "URL=$SERVER_URL" -t app)
+    new_project
+    cp "$REPO/tests/build-image/Dockerfile" .
+    run -0 build "${options[@]}" --timings -o "$PROJECTS/root.tar" .
     assert_contains "$output" 'plain Arm machine'
     assert_matches "$output" 'host +[^ ]*/cicc'
     assert_matches "$output" 'host +[^ ]*/cc1plus'
-    build -t app --build-arg 'NAME=app' --no-host-builds -o slow.tar .
-    assert_json "$(tar -xOf fast.tar manifest.json)" '.[0].RepoTags == ["app:latest"]'
-    last_layer fast.tar fast >fast.list
-    last_layer slow.tar slow >slow.list
-    diff fast.list slow.list
-    assert_contains "$(<fast.list)" '1000/0    app/app' usr/include/zlib.h
-    refute_contains "$(<fast.list)" x86_64 ctk-sysroot proc/driver
-    assert_equal "$(<fast/app/machine)" aarch64
-    refute_contains "$(<fast/app/variables)" LD_PRELOAD CTK_
-    cmp {fast,slow}/app/kernel.fatbin
-    aarch64-linux-gnu-objcopy -R .comment fast/app/app
-    aarch64-linux-gnu-objcopy -R .comment slow/app/app
-    cmp {fast,slow}/app/app
+
+    cp -R "$BASE" "$PROJECTS/base"
+    cd "$PROJECTS"
+    as_builder user:200000:65536 sh -ec 'buildah tag "$(buildah pull -q oci:base:latest)" base'
+    options+=("$OLDPWD")
+    as_builder user:200000:65536 "$PUBLIC/ctk-sysroot" build-image --mirror "$SERVER_URL" -o user.tar "${options[@]}"
+    as_builder user:200000:65536 buildah unshare unshare --mount sh -ec '
+        mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
+        printf %s ":arm:M:18:\xb7\x00::$PWD/qemu:POCF" >/proc/sys/fs/binfmt_misc/register
+        buildah build --isolation chroot --platform linux/arm64 --format docker "$@"
+        buildah push -q app docker-archive:qemu.tar' - "${options[@]}"
+
+    for name in qemu root user; do
+        last_layer "$name.tar" "$name" >"$name.list"
+        aarch64-linux-gnu-objcopy -R .comment "$name/opt/app/bin/app"
+        diff {qemu,"$name"}.list
+        diff -r {qemu,"$name"}/opt/app
+        diff -r {qemu,"$name"}/home
+    done
+    assert_contains "$(<root.list)" '1000/1000    home/dev/facts' '0/0    home/dev/by-sudo' \
+        '-rw-r----- 0/33    etc/vendor-arm64' opt/app/kernel.fatbin etc/alternatives/app usr/include/zlib.h \
+        _speedups.cpython-311-aarch64-linux-gnu.so
+    assert_contains "$(<root/home/dev/facts)" aarch64 1.2.13
+    assert_json "$(tar -xOf root.tar manifest.json)" '.[0].RepoTags == ["app:latest"]'
 }
 
-@test "the steps see the board that the image's L4T names, with its GPU" {
-    cat >gpu.c <<'TEXT'
-#include <cuda.h>
-#include <stdio.h>
-#include <stdlib.h>
-int main(void)
-{
-    int major = 0, minor = 0;
-    char model[64] = "";
-    cuInit(0);
-    cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 0);
-    cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0);
-    fgets(model, sizeof model, fopen("/proc/device-tree/model", "r"));
-    printf("sm_%d%d on %s, preload %d\n", major, minor, model, getenv("LD_PRELOAD") != NULL);
-}
-TEXT
-    cat >Dockerfile <<'TEXT'
-FROM base
-RUN echo '# R36 (release), REVISION: 4.3' >/etc/nv_tegra_release
-COPY gpu.c /
-RUN gcc -I/usr/local/cuda/include gpu.c -L/usr/local/cuda/lib64/stubs -lcuda && ./a.out && \
+@test "the steps see the board that the image's L4T names, with its GPU, and the image gets none of it" {
+    cp "$REPO"/tests/build-image/*.c .
+    l4t 36 4.3 >Dockerfile
+    cat >>Dockerfile <<'TEXT'
+ENV LD_LIBRARY_PATH=/theirs
+RUN --mount=target=/mnt gcc -I/usr/local/cuda/include /mnt/gpu.c -lcuda && ./a.out && \
     grep -q tegra234 /proc/device-tree/compatible && grep -q 0xd42 /proc/cpuinfo && uname -r | grep tegra && \
-    ldconfig && ! ldconfig -p | grep libcuda.so.1
+    ldconfig && ! ldconfig -p | grep libcuda.so.1 && \
+    gcc /mnt/environment.c && ./a.out >/dynamic && gcc -static /mnt/environment.c && ./a.out >/static
+RUN grep -q 'CHIPID 0x23' /etc/nv_boot_control.conf && [ -x "$(command -v nvidia-smi)" ] && \
+    echo "capability $(nvidia-smi --query-gpu=compute_cap --format=csv,noheader)" && \
+    env nvidia-smi -L && perl -e 'exec "nvidia-smi", "-L"'
 TEXT
-    run -0 build .
-    assert_matches "$output" 'sm_87 on NVIDIA Jetson[^,]*Orin[^,]*, preload 0'
+    run -0 build -t app .
+    link_last_layer
+    assert_matches "$output" 'sm_87 on NVIDIA Jetson[^,]*Orin[^,]*, 1 in NVML'
+    assert_contains "$output" 'capability 8.7'
+    refute_contains "$(find app/)" nvidia nv_boot libcuda driver x86_64
+    refute_contains "$(cat app/dynamic app/static)" LD_PRELOAD CTK_ /proc/driver
+    assert_equal "$(grep -h LD_ app/dynamic app/static | uniq -c | xargs)" '4 LD_LIBRARY_PATH=/theirs'
+}
+
+@test "a step's own nv_boot_control.conf and nvidia-smi reach the image" {
+    l4t 36 4.3 >Dockerfile
+    cat >>Dockerfile <<'TEXT'
+RUN mkdir -p /p/DEBIAN /p/usr/sbin && echo own >/p/usr/sbin/nvidia-smi && \
+    printf '%s\n' 'Package: p' 'Version: 1' 'Architecture: all' >/p/DEBIAN/control && dpkg-deb -b /p && dpkg -i /p.deb && \
+    cp /p/usr/sbin/nvidia-smi /etc/nv_boot_control.conf && grep own /etc/nv_boot_control.conf
+TEXT
+    build -t app .
+    link_last_layer
+    assert_equal "$(cat app/etc/nv_boot_control.conf app/usr/sbin/nvidia-smi | xargs)" 'own own'
+}
+
+@test "each stage sees the board of its own L4T, or of the nearest" {
+    local ask='RUN perl -pe "s/\0/ /g" /proc/device-tree/compatible >/board; uname -r >>/board'
+    printf '%s\n' "$(l4t 35 9.0)" "$ask" "$(l4t 36 4.3)" "$ask" 'FROM base' \
+        'COPY --from=r35 /board /35' 'COPY --from=r36 /board /36' 'RUN test ! -e /proc/device-tree' >Dockerfile
+    run -0 build --jobs 2 -t app .
+    assert_matches "$output" 'L4T 35.9.0[^,]*, so its steps see the board of jetpack-5.1.8, which is the nearest'
+    link_last_layer
+    assert_contains "$(<app/35)" tegra194 5.10.
+    assert_contains "$(<app/36)" tegra234 5.15.
+}
+
+@test "an L4T that no profile is near stops the build, unless the board is named or left out" {
+    printf '%s\n' "$(l4t 99 1.0)" 'RUN true || true' >Dockerfile
+    run -2 build .
+    assert_contains "$output" 'L4T 99.1.0' --profile --no-board
+    build --no-board .
+}
+
+@test "a distribution that we do not know runs under QEMU with one note, and sees the board" {
+    printf 'ID=other\nVERSION_ID=1\n' >os-release
+    printf '%s\n' 'FROM base' 'COPY os-release /usr/lib/' \
+        'RUN cat /proc/device-tree/model && nvidia-smi -L && __nvcc_device_query >/sm && echo "sm_$(cat /sm)"' >Dockerfile
+    run -0 build --profile jetpack-6.2 .
+    assert_contains "$output" 'AGX Orin Developer Kit' sm_87
+    assert_equal "$(grep -c note: <<<"$output")" 1
+}
+
+@test "where the driver cannot be had, only a build that asks for the GPU stops" {
+    local question start=$'FROM base\nCOPY version.json /usr/local/cuda-12.4/\nRUN'
+    echo '{"cuda": {"version": "12.5.0"}}' >version.json
+    echo "$start perl -pe 1 /proc/device-tree/model /etc/nv_boot_control.conf && command -v nvidia-smi" >Dockerfile
+    run -0 build --profile jetpack-6.2 .
+    assert_contains "$output" 'AGX Orin Developer Kit' TNSPEC
+    for question in __nvcc_device_query nvidia-smi; do
+        echo "$start $question || true" >Dockerfile
+        run ! build --profile jetpack-6.2 -t stopped -o app.tar .
+        assert_contains "$output" 'a step asked for the GPU of jetpack-6.2' 12.5 --no-board
+        refute_path app.tar
+        refute_contains "$(build_in_storage images)" stopped
+    done
+}
+
+@test "a board that cannot be prepared at all stops the build" {
+    printf '%s\n' 'FROM base' 'COPY os-release /usr/lib/' 'RUN true' >Dockerfile
+    printf 'ID=ubuntu\nVERSION_ID=22.04\n' >os-release
+    run ! build --profile jetpack-6.2 .
+    assert_contains "$output" 'the steps cannot be given the board of jetpack-6.2' --no-board
 }
 
 @test "SHELL and HEALTHCHECK apply, and reach the archive" {
@@ -112,15 +212,25 @@ TEXT
         '.config | .Shell[0] == "/bin/bash" and .Healthcheck.Test == ["CMD-SHELL", "true"]'
 }
 
-@test "a step that was cached for one board is not reused for another" {
+@test "a cached step is reused only if it saw the same board" {
     printf 'FROM base\nRUN uname -r\n' >Dockerfile
     run -0 build --layers --profile jetpack-6.2 .
     assert_contains "$output" 5.15.
-    local first=${lines[-1]}
     run -0 build --layers --profile jetpack-5.1 .
     assert_contains "$output" 5.10.
+    local made=${lines[-1]}
     run -0 build --layers --profile jetpack-5.1 .
-    refute_contains "$output" "$first"
+    assert_contains "$output" "Using cache $made"
+    # Plain buildah makes the step anew, with no board.
+    local container
+    container=$(build_in_storage from --pull=false base)
+    build_in_storage config --created-by '/bin/sh -c uname -r' "$container"
+    build_in_storage rmi "$made"
+    made=$(build_in_storage commit -q --rm --format docker "$container")
+    run -0 build_in_storage build --layers --pull=false --platform linux/arm64 --format docker .
+    run -0 build --layers --profile jetpack-5.1 .
+    assert_contains "$output" 5.10.
+    refute_contains "$output" 'Using cache'
 }
 
 @test "a failed step gives buildah's status, and leaves no archive" {
@@ -129,25 +239,42 @@ TEXT
     refute_path app.tar
 }
 
-@test "an ordinary user needs subordinate IDs, and then builds with other owners" {
+@test "an archive that cannot be written is refused before the build" {
+    local bad
+    printf 'FROM base\n' >Dockerfile
+    for bad in '-o missing/app.tar' '-o .' '-o Dockerfile' '-t App -o app.tar'; do
+        # shellcheck disable=SC2086
+        run ! build $bad .
+        refute_contains "$output" STEP
+    done
+    assert_equal "$(<Dockerfile)" 'FROM base'
+}
+
+@test "an ordinary user needs subordinate IDs" {
     new_project
-    printf 'FROM oci:%s\nRUN install -o 33 -m 600 /dev/null /mine && uname -m >/machine\n' base >Dockerfile
-    cp -R "$BASE" base
-    { cat /etc/passwd && echo "user:x:54321:54321::$PUBLIC:/bin/sh"; } >passwd
-    with_ids() {
-        echo "$1" >ids
-        unshare --mount sh -ec 'mount --bind ids /etc/subuid; mount --bind ids /etc/subgid
-            mount --bind passwd /etc/passwd
-            exec setpriv --reuid 54321 --regid 54321 --clear-groups env -i PATH=/usr/bin "$@"' - \
-            HOME="$PUBLIC" XDG_DATA_HOME="$PWD/data" XDG_RUNTIME_DIR="$PWD/run" STORAGE_DRIVER=overlay \
-            "$PUBLIC/ctk-sysroot" build-image --mirror "$MIRROR_URL" -t app -o app.tar .
-    }
-    mkdir run
-    printf '%s\n' data run >.dockerignore
-    give .
-    run -1 with_ids ''
+    run -1 as_builder '' "$PUBLIC/ctk-sysroot" build-image .
     assert_contains "$output" usermod --add-subuids
-    with_ids user:200000:65536
-    assert_contains "$(last_layer app.tar app)" '-rw------- 33/0    mine'
-    assert_equal "$(<app/machine)" aarch64
+}
+
+@test "a directory that a step replaces loses its files in root's storage" {
+    printf '%s\n' 'FROM base' 'RUN rm -r /etc/skel && mkdir /etc/skel' 'RUN test ! -e /etc/skel/.profile' >Dockerfile
+    build --layers .
+}
+
+@test "root's storage is refused if a layer replaces a directory, which a user namespace cannot see" {
+    local storage=(--root "$PWD/storage" --runroot "$PWD/run" --storage-driver overlay)
+    # commit NAME BASE COMMAND
+    commit() {
+        unshare --mount sh -ec 'name=$1 base=$2 command=$3; shift 3
+            container=$(buildah "$@" from --pull=false --arch arm64 "$base")
+            (cd "$(buildah "$@" mount "$container")" && eval "$command")
+            buildah "$@" commit -q --rm "$container" "$name"' - "$@" "${storage[@]}"
+    }
+    mkdir context
+    printf 'FROM scratch\nCOPY Dockerfile /\n' >context/Dockerfile
+    commit lower scratch 'mkdir d && touch d/old'
+    ctk build-image "${storage[@]}" --mirror "$REAL_MIRROR" --cache "$REAL_CACHE" context
+    commit upper lower 'rm -r d && mkdir d'
+    run -1 ctk build-image "${storage[@]}" context
+    assert_contains "$output" "cannot read all of root's images" '--storage-driver vfs'
 }

@@ -22,13 +22,15 @@ typedef struct {
     const char *release;      /* the kernel's, for uname; or NULL */
     bool no_host_builds;
     bool timings;
-    bool has_many_roots; /* so the server is asked for the settings of each */
+    bool has_many_roots; /* so the server is asked for the runtime directory of each */
+    /* Such a directory has these two: the first one, whose QEMU, host builds and timings it shares,
+     * and what Arm programs preload. They also search its driver/. */
+    const char *parent, *preload;
 } ctk_runtime_options;
 
 bool ctk_runtime_install(const char *directory, const ctk_runtime_options *options, ctk_error *err);
-/* Rewrites only the settings, for another board. */
-bool ctk_runtime_configure(const char *directory, const ctk_runtime_options *options,
-                           ctk_error *err);
+/* Makes the symlink PATH, and its directory. */
+bool ctk_runtime_link(const char *path, const char *target, ctk_error *err);
 /* Makes each of PATHS below DIRECTORY a stub: a copy of the dispatcher, which runs the program
  * of that path in root/. */
 bool ctk_runtime_write_stubs(const char *directory, const char *inside, ctk_strings paths,

@@ -13,8 +13,8 @@ typedef struct {
     ctk_store_options store;
     ctk_source_configs keys; /* a profile's sources, whose keys go before the built-in ones */
     ctk_sources locations;   /* and where they are */
-    /* Gives more settings for a ROOT that the dispatcher has not seen. OS is NULL if unknown. */
-    const char *(*settings_for)(const char *root, const char *os, void *context);
+    /* Gives the runtime directory for a ROOT that is new or has changed. OS is NULL if unknown. */
+    const char *(*runtime_for)(const char *root, const char *os, void *context);
     void *context;
 } ctk_server_options;
 

@@ -8,6 +8,7 @@ typedef struct {
     ctk_strings arguments; /* of `buildah build` */
     const char *output;    /* an OCI archive to write too; or NULL */
     const char *profile;   /* NULL for the project's board, or else the image's */
+    bool no_board;
     bool no_host_builds;
     bool timings;
     ctk_store_options sources;

@@ -11,6 +11,7 @@ typedef struct {
     const char *host;
     ctk_profile profile;
     bool gpus_asked;        /* so each of them must exist */
+    bool compiler_only;     /* no CUDA: the tree only compiles C for the board */
     const ctk_target *held; /* an earlier plan, whose versions stay where they can; or NULL */
 } ctk_tree_spec;
 typedef CTK_VECTOR(ctk_tree_spec) ctk_tree_specs;

@@ -17,16 +17,21 @@
 
 __attribute__((visibility("hidden"))) const char runtime[] = RUNTIME;
 
-/* Where the dispatcher had to add it to LD_PRELOAD, neither the program nor its children see that.
- */
-__attribute__((constructor)) static void restore_preload(void)
+static void restore(const char *name)
 {
-    char *value = getenv("LD_PRELOAD");
-    char *own = value ? strstr(value, " " RUNTIME "/") : NULL;
-    if (own)
-        *own = '\0';
+    char *value = getenv(name);
+    char *own = value ? strstr(value, RUNTIME "/") : NULL;
     if (own && own == value)
-        unsetenv("LD_PRELOAD");
+        unsetenv(name);
+    else if (own)
+        own[-1] = '\0';
+}
+
+/* Neither the program nor its children see what the dispatcher has added for the loader. */
+__attribute__((constructor)) static void restore_environment(void)
+{
+    restore("LD_PRELOAD");
+    restore("LD_LIBRARY_PATH");
 }
 
 /* The dispatcher is a host program, so its call reaches the kernel. Gives an error number. */

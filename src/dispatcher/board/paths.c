@@ -17,8 +17,9 @@ enum {
 extern const char runtime[] __attribute__((visibility("hidden")));
 
 /* Each of the board's paths has one of these parts, and no directory of this machine's has. */
-static const char *const names[] = {"cpuinfo",   "device-tree", "devicetree", "midr_el1",
-                                    "osrelease", "soc0",        "tegra_fuse", "version"};
+static const char *const names[] = {
+    "cpuinfo",    "device-tree",          "devicetree", "libcuda.so", "libnvidia-ml.so", "midr_el1",
+    "nvidia-smi", "nv_boot_control.conf", "osrelease",  "soc0",       "tegra_fuse",      "version"};
 
 static bool may_be_boards(const char *path)
 {
@@ -32,10 +33,19 @@ static bool may_be_boards(const char *path)
     return false;
 }
 
-static const char *redirected(int directory, const char *path, char *own)
+/* Installers look with lstat, and must find nothing to replace. REST follows the path. */
+static bool only_reads(const char *call, long rest)
 {
-    if (!path || !may_be_boards(path))
-        return path;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    const char *mode = (const char *)rest;
+    if (!strstr(call, "open"))
+        return !strstr(call, "lstat") && !strstr(call, "lxstat");
+    return *call == 'f' ? *mode == 'r' && !strchr(mode, '+') : (rest & O_ACCMODE) == O_RDONLY;
+}
+
+/* Outside /proc and /sys, a file is only lent to those who read it, until the root has its own. */
+static bool redirected(int directory, const char *path, bool reads, char *own)
+{
     const int saved = errno;
     char link[32] = "/proc/self/cwd", start[PATH_SIZE] = "";
     if (directory != AT_FDCWD)
@@ -44,17 +54,20 @@ static const char *redirected(int directory, const char *path, char *own)
         (*path == '/' || syscall(SYS_readlinkat, AT_FDCWD, link, start, sizeof start - 1) > 0) &&
         snprintf(own, PATH_SIZE, "%s/board%s/%s", runtime, start, path) < PATH_SIZE &&
         syscall(SYS_faccessat, AT_FDCWD, own, 0) == 0;
+    const bool applies = exists && (strstr(own + strlen(runtime), "/proc/") ||
+                                    strstr(own + strlen(runtime), "/sys/") ||
+                                    (reads && syscall(SYS_faccessat, directory, path, 0) != 0));
     errno = saved;
-    return exists ? own : path;
+    return applies;
 }
 
 /* All their arguments and results fit in integer registers, so one prototype serves. */
-typedef long function(long, long, long, long, long);
+typedef long function(long, long, long, long, long, long);
 
 static long forward(const char *name, function **next, const long *arguments, int directory,
                     int path)
 {
-    long words[5];
+    long words[6];
     memcpy(words, arguments, sizeof words);
     char own[PATH_SIZE];
     if (!*next)
@@ -66,17 +79,23 @@ static long forward(const char *name, function **next, const long *arguments, in
     }
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     const char *given = (const char *)words[path];
-    words[path] = (long)redirected(directory < 0 ? AT_FDCWD : (int)words[directory], given, own);
-    return (*next)(words[0], words[1], words[2], words[3], words[4]);
+    if (given && may_be_boards(given)) {
+        const bool searches = name[strlen(name) - 1] == 'p' && !strcmp(given, "nvidia-smi");
+        if (redirected(directory < 0 ? AT_FDCWD : (int)words[directory],
+                       searches ? "/usr/bin/nvidia-smi" : given, only_reads(name, words[path + 1]),
+                       own))
+            words[path] = (long)own;
+    }
+    return (*next)(words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
 /* DIRECTORY and PATH are the positions of those arguments. */
 #define WRAP(name, directory, path)                                                                \
     function wrapped_##name __asm__(#name);                                                        \
-    long wrapped_##name(long a, long b, long c, long d, long e)                                    \
+    long wrapped_##name(long a, long b, long c, long d, long e, long f)                            \
     {                                                                                              \
         static function *next;                                                                     \
-        long words[] = {a, b, c, d, e};                                                            \
+        long words[] = {a, b, c, d, e, f};                                                         \
         return forward(#name, &next, words, directory, path);                                      \
     }
 #define WRAP_BOTH(name, directory, path) WRAP(name, directory, path) WRAP(name##64, directory, path)
@@ -103,6 +122,11 @@ WRAP(euidaccess, -1, 0)
 WRAP(faccessat, 0, 1)
 WRAP(opendir, -1, 0)
 WRAP(chdir, -1, 0)
+WRAP(execve, -1, 0)
+WRAP(execv, -1, 0)
+WRAP(execvp, -1, 0)
+WRAP(posix_spawn, -1, 1)
+WRAP(posix_spawnp, -1, 1)
 WRAP(getxattr, -1, 0)
 WRAP(lgetxattr, -1, 0)
 WRAP(listxattr, -1, 0)

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.31)
+project(app CXX)
+add_executable(app main.cpp)
+target_link_libraries(app z -s -Wl,--build-id=none)
+install(TARGETS app DESTINATION /opt/app/bin)

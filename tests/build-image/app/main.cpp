@@ -1,0 +1,7 @@
+#include <cstdio>
+#include <zlib.h>
+
+int main()
+{
+    std::puts(zlibVersion());
+}
