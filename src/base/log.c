@@ -62,12 +62,27 @@ static const char *login_start(const char *word, const char *at)
                                                                                       : NULL;
 }
 
+/* A word ends at a space, unless that is in a URL's login. A slash ends the search for the login's
+ * end, unless what follows the first colon cannot be a port. */
+static size_t word_size(const char *text)
+{
+    const size_t size = strcspn(text, " \n");
+    const char *scheme_end = memmem(text, size, ":/", 2);
+    if (!scheme_end || (scheme_end[2] != '/' && !memmem(text, size, "http", 4)))
+        return size;
+    const char *host = scheme_end + strspn(scheme_end, ":/");
+    const char *colon = host + strcspn(host, ":/[ \n");
+    const bool has_password = *colon == ':' && !strchr(" 0123456789", colon[1]);
+    const char *at = memrchr(host, '@', strcspn(host, has_password ? "\n" : "/\n"));
+    return at && at > text + size ? (size_t)(at - text) + strcspn(at, " \n") : size;
+}
+
 /* A URL that was given where none is expected is echoed as typed. */
 static const char *without_credentials(ctk_arena *arena, const char *text)
 {
     ctk_buffer clean = {.arena = arena};
     while (*text) {
-        size_t size = strcspn(text, " \n");
+        size_t size = word_size(text);
         char *word = ctk_copy_n(arena, text, size);
         char *query = strchr(word, '?');
         if (query && query[1] && (strstr(word, "://") || strchr(query, '='))) {

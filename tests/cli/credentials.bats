@@ -100,7 +100,7 @@ refute_saved() {
 @test "a URL that is mistyped, or given in the wrong place, is not echoed or saved" {
     local url option key
     mkdir app && cd app
-    for url in http://{me:hush,hush,me:hush/x,hush/x,"me:it's,hush"}@127.0.0.1:1/a.deb \
+    for url in http://{me:hush,hush,me:hush/x,hush/x,"me:it's,hush",'me:hush hush','me:a/b hush'}@127.0.0.1:1/a.deb \
         {http:/hush,me:hush,ftp://hush}@127.0.0.1:1/a.deb {http://,}127.0.0.1:1/a.tar?token=hush \
         http://hush@127.0.0.1:1/a.tar; do
         for option in --{mirror,manifest,rootfs,package,profile,lock,with,cuda,os,gpu,unknown} ''; do
