@@ -5,7 +5,7 @@
 #include "ctk/accel/server.h"
 #include "ctk/accel/table.h"
 #include "ctk/plan/host_builds.h"
-#include "ctk/store/notes.h"
+#include "ctk/store/store.h"
 
 typedef struct {
     ctk_arena *arena;

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 char *ctk_copy_n(ctk_arena *arena, const char *text, size_t size)
 {
@@ -159,6 +160,12 @@ const char *ctk_as_utf8(ctk_arena *arena, const char *text)
 bool ctk_bytes_hold(ctk_bytes bytes, const char *text)
 {
     return memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
+}
+
+const char *ctk_getenv(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
 }
 
 ctk_bytes ctk_bytes_of(const char *text)

@@ -104,9 +104,9 @@ static size_t on_header(char *data, size_t one, size_t size, void *context)
     if (has_file(t->last.code) && strncasecmp(line, label, strlen(label)) == 0)
         t->last.position = strtoull(line + strlen(label), NULL, 10);
     if (has_file(t->last.code) && strncasecmp(line, encoding_label, strlen(encoding_label)) == 0) {
-        const char *name = ctk_lower(t->arena, ctk_trim(t->arena, line + strlen(encoding_label)));
-        if (!ctk_equal(name, "identity"))
-            snprintf(t->last.encoding, sizeof t->last.encoding, "%s", name);
+        const char *name = ctk_trim(t->arena, line + strlen(encoding_label));
+        if (strcasecmp(name, "identity") != 0)
+            snprintf(t->request->encoding, sizeof t->request->encoding, "%s", name);
     }
     return one * size;
 }
@@ -157,12 +157,6 @@ static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_
     return fd;
 }
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 /* libcurl reads the proxy variables itself, but leaves these to the curl command. */
 static void set_ca_options(CURL *easy)
 {
@@ -171,12 +165,12 @@ static void set_ca_options(CURL *easy)
     static const char *const bundles[] = {
         "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
         "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
-    const char *bundle = variable("CURL_CA_BUNDLE");
-    if (!bundle && variable("SSL_CERT_DIR")) {
-        curl_easy_setopt(easy, CURLOPT_CAPATH, variable("SSL_CERT_DIR"));
-        curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, variable("SSL_CERT_DIR"));
+    const char *bundle = ctk_getenv("CURL_CA_BUNDLE");
+    if (!bundle && ctk_getenv("SSL_CERT_DIR")) {
+        curl_easy_setopt(easy, CURLOPT_CAPATH, ctk_getenv("SSL_CERT_DIR"));
+        curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, ctk_getenv("SSL_CERT_DIR"));
     }
-    bundle = bundle ? bundle : variable("SSL_CERT_FILE");
+    bundle = bundle ? bundle : ctk_getenv("SSL_CERT_FILE");
     for (size_t i = 0; !bundle && i < CTK_COUNT(bundles); i++)
         bundle = access(bundles[i], R_OK) == 0 ? bundles[i] : NULL;
     /* Without a bundle, the directory /etc/ssl/certs still counts. */
@@ -225,32 +219,24 @@ static void configure(transfer *t, const char *url)
         curl_easy_setopt(easy, CURLOPT_PASSWORD, ctk_url_decode(t->arena, *colon ? colon + 1 : ""));
     } else {
         curl_easy_setopt(easy, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
-        curl_easy_setopt(easy, CURLOPT_NETRC_FILE, variable("NETRC"));
+        curl_easy_setopt(easy, CURLOPT_NETRC_FILE, ctk_getenv("NETRC"));
     }
     /* A range counts encoded bytes, and a decoder cannot start in the middle. */
     if (t->received && !t->no_ranges && !(t->request->decode && *t->request->encoding))
         curl_easy_setopt(easy, CURLOPT_RANGE, ctk_format(t->arena, "%" PRIu64 "-", t->received));
 }
 
-/* Fails only where trying again is out of the question. */
-static bool perform(transfer *t, const char *url)
-{
-    exchange *x = &t->last;
-    *x = (exchange){.alive_at = ctk_now_ms()};
-    configure(t, url);
-    x->result = curl_easy_perform(t->easy);
-    if (*x->encoding)
-        memcpy(t->request->encoding, x->encoding, sizeof x->encoding);
-    return !x->refused;
-}
-
-/* Redirects are followed here, so that each step gets only its own server's credentials. */
+/* Redirects are followed here, so that each step gets only its own server's credentials. Fails
+ * only where trying again is out of the question. */
 static bool follow(transfer *t)
 {
     const char *query = t->request->location->query;
     const char *url = ctk_format(t->arena, "%s%s", t->address, query ? query : "");
     for (int steps = 0; steps <= MAX_REDIRECTS; steps++) {
-        if (!perform(t, url))
+        t->last = (exchange){.alive_at = ctk_now_ms()};
+        configure(t, url);
+        t->last.result = curl_easy_perform(t->easy);
+        if (t->last.refused)
             return false;
         const char *next = NULL;
         curl_easy_getinfo(t->easy, CURLINFO_REDIRECT_URL, &next);

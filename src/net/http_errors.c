@@ -81,7 +81,7 @@ bool ctk_http_explain_failure(transfer *t)
         ctk_fail(t->err, CTK_UNREACHABLE,
                  "%s was sent with Content-Encoding: %s, which was not asked for and cannot be "
                  "decoded",
-                 t->address, x->encoding);
+                 t->address, t->request->encoding);
         return ctk_remedy(t->err, "turn off compression on that server or proxy, or name another "
                                   "with --mirror");
     }

@@ -16,7 +16,6 @@ typedef struct {
     bool refused; /* by the sink or a stop, and the error is filled */
     bool stalled;
     int socket_error; /* the errno of a socket that could not be made */
-    char encoding[sizeof((ctk_http_request *)0)->encoding];
     char detail[CURL_ERROR_SIZE];
 } exchange;
 

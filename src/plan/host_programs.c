@@ -6,7 +6,7 @@
 #include "ctk/base/process.h"
 #include "ctk/base/version.h"
 #include "ctk/plan/resolve.h"
-#include "ctk/store/notes.h"
+#include "ctk/store/store.h"
 
 #include <sys/statvfs.h>
 #include <sys/utsname.h>

@@ -6,7 +6,7 @@
 #include "ctk/base/log.h"
 #include "ctk/base/optional.h"
 #include "ctk/shell/diagnosis.h"
-#include "ctk/store/locations.h"
+#include "ctk/store/store.h"
 
 #include <stdlib.h>
 

@@ -23,7 +23,6 @@ libctk_a_SOURCES += \
 	src/store/notes.c \
 	src/store/peek.c \
 	src/store/progress.c \
-	src/store/progress.h \
 	src/store/source.c \
 	src/store/source.h \
 	src/store/store.c \

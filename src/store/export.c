@@ -19,10 +19,8 @@ enum {
 };
 
 typedef struct {
-    ctk_blob blob;
-    const char *first_path; /* where the source may have it; only an index has one */
-    const char *file;       /* in the mirror */
-    bool is_index;
+    const char *path;   /* in the mirror */
+    const char *staged; /* where it is until it has been checked */
     bool present;
 } mirror_file;
 
@@ -32,53 +30,13 @@ typedef struct {
     const char *directory;
     const char *work;
     ctk_strings inputs;
-    CTK_VECTOR(mirror_file) files;
-    CTK_VECTOR(mirror_file *) missing;
+    ctk_fetches files; /* the context of each is a mirror_file */
     ctk_map by_file;
 } exporter;
 
-static bool add_file(exporter *x, mirror_file p, const char *path, ctk_error *err)
+static bool copy_spool(const ctk_fetch *fetch, ctk_input input, ctk_error *err)
 {
-    if (!ctk_path_is_confined(p.blob.source) || !ctk_path_is_confined(path))
-        return ctk_fail(err, CTK_FAILED, "the path '%s' leaves the source %s", path, p.blob.source);
-    p.file = ctk_format(x->arena, "%s/%s/%s", x->directory, p.blob.source, path);
-    const char *known = ctk_map_get(&x->by_file, p.file);
-    if (known)
-        return ctk_equal(known, p.blob.sha256.hex) ||
-               ctk_fail(err, CTK_FAILED, "two different files would be %s", p.file);
-    ctk_map_put(x->arena, &x->by_file, p.file, ctk_copy(x->arena, p.blob.sha256.hex));
-    CTK_PUSH(x->arena, x->files, p);
-    return true;
-}
-
-/* A corrupt file is replaced. A valid one that differs may be needed by an older lockfile. */
-static bool inspect(size_t index, void *context, ctk_error *err)
-{
-    exporter *x = context;
-    mirror_file *p = &x->files.items[index];
-    ctk_digest digest;
-    if (!ctk_is_file(p->file) || !ctk_hash_file(p->file, &digest, NULL, err))
-        return true;
-    p->present = ctk_equal(digest.hex, p->blob.sha256.hex);
-    if (p->present)
-        return true;
-    if (!ctk_check_not_input(p->file, x->inputs, err))
-        return false;
-    if (p->is_index)
-        return true;
-    if (!ctk_is_other_archive(p->file, CTK_READ_TAR, p->blob.size, &x->store->pool)) {
-        ctk_warn("%s is not the file that is listed, and is replaced", p->file);
-        return true;
-    }
-    ctk_fail(err, CTK_FAILED,
-             "the mirror has another archive at %s, which older lockfiles may need", p->file);
-    return ctk_remedy(err, "write to a new directory, or remove that file if nothing needs it");
-}
-
-static bool copy_spool(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
-{
-    (void)item;
-    const char *path = fetch->context;
+    const char *path = ((const mirror_file *)fetch->context)->staged;
     CTK_SCOPED_FD fd = ctk_open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (fd < 0)
         return ctk_fail_file(err, "create", path);
@@ -90,33 +48,70 @@ static bool copy_spool(const ctk_fetch *fetch, ctk_input input, const char *item
     return true;
 }
 
-static bool export_file(size_t index, ctk_fetch *fetch, void *context, ctk_error *err)
+static bool add_file(exporter *x, ctk_blob blob, ctk_read_as format, const char *first_path,
+                     ctk_error *err)
 {
-    CTK_SCOPED_ARENA(arena);
-    const exporter *x = context;
-    const mirror_file *p = x->missing.items[index];
-    fetch->first_path = p->first_path;
-    fetch->format = p->is_index ? CTK_READ_PLAIN : CTK_READ_TAR;
-    fetch->consume = copy_spool;
-    fetch->context = ctk_format(&arena, "%s/%zu", x->work, index);
-    return ctk_fetch_blob(fetch, err) &&
-           ctk_make_directories(ctk_path_parent(&arena, p->file), err) &&
-           (rename(fetch->context, p->file) == 0 || ctk_fail_file(err, "write", p->file));
+    if (!ctk_path_is_confined(blob.source) || !ctk_path_is_confined(blob.path))
+        return ctk_fail(err, CTK_FAILED, "the path '%s' leaves the source %s", blob.path,
+                        blob.source);
+    mirror_file *file = CTK_NEW(x->arena, mirror_file);
+    file->path = ctk_format(x->arena, "%s/%s/%s", x->directory, blob.source, blob.path);
+    file->staged = ctk_format(x->arena, "%s/%zu", x->work, x->files.count);
+    const char *known = ctk_map_get(&x->by_file, file->path);
+    if (known)
+        return ctk_equal(known, blob.sha256.hex) ||
+               ctk_fail(err, CTK_FAILED, "two different files would be %s", file->path);
+    ctk_map_put(x->arena, &x->by_file, file->path, ctk_copy(x->arena, blob.sha256.hex));
+    CTK_PUSH(x->arena, x->files,
+             {x->store, blob, false, format, first_path, copy_spool, .context = file});
+    return true;
 }
 
-static bool export_missing(exporter *x, bool indexes, ctk_error *err)
+/* A corrupt file is replaced. A valid one that differs may be needed by an older lockfile. */
+static bool inspect(size_t index, void *context, ctk_error *err)
 {
-    ctk_blobs blobs = {0};
+    exporter *x = context;
+    const ctk_fetch *fetch = &x->files.items[index];
+    mirror_file *p = fetch->context;
+    ctk_digest digest;
+    if (!ctk_is_file(p->path) || !ctk_hash_file(p->path, &digest, NULL, err))
+        return true;
+    p->present = ctk_equal(digest.hex, fetch->blob.sha256.hex);
+    if (p->present)
+        return true;
+    if (!ctk_check_not_input(p->path, x->inputs, err))
+        return false;
+    if (fetch->format == CTK_READ_PLAIN)
+        return true;
+    if (!ctk_is_other_archive(p->path, CTK_READ_TAR, fetch->blob.size, &x->store->pool)) {
+        ctk_warn("%s is not the file that is listed, and is replaced", p->path);
+        return true;
+    }
+    ctk_fail(err, CTK_FAILED,
+             "the mirror has another archive at %s, which older lockfiles may need", p->path);
+    return ctk_remedy(err, "write to a new directory, or remove that file if nothing needs it");
+}
+
+static bool export_file(ctk_fetch *fetch, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    const mirror_file *p = fetch->context;
+    return ctk_fetch_blob(fetch, err) &&
+           ctk_make_directories(ctk_path_parent(&arena, p->path), err) &&
+           (rename(p->staged, p->path) == 0 || ctk_fail_file(err, "write", p->path));
+}
+
+static bool export_missing(const exporter *x, ctk_read_as format, ctk_error *err)
+{
+    ctk_fetches missing = {0};
     uint64_t total = 0;
-    x->missing.count = 0;
-    CTK_EACH (p, x->files)
-        if (!p->present && p->is_index == indexes) {
-            CTK_PUSH(x->arena, x->missing, p);
-            CTK_PUSH(x->arena, blobs, p->blob);
-            total += p->blob.size;
+    CTK_EACH (fetch, x->files)
+        if (fetch->format == format && !((const mirror_file *)fetch->context)->present) {
+            CTK_PUSH(x->arena, missing, *fetch);
+            total += fetch->blob.size;
         }
     ctk_warn_if_short_of_space(x->directory, total);
-    if (!ctk_fetch_all(x->store, blobs, 0, export_file, x, err))
+    if (!ctk_fetch_all(x->store, missing, 0, export_file, err))
         return false;
     ctk_kill_point("mirror-archives");
     return true;
@@ -235,14 +230,12 @@ static bool write_documents(exporter *x, ctk_error *err)
 static bool gather(exporter *x, const ctk_blob *blobs, size_t count, ctk_error *err)
 {
     for (size_t i = 0; i < count; i++)
-        if (!add_file(x, (mirror_file){.blob = blobs[i]}, blobs[i].path, err))
+        if (!add_file(x, blobs[i], CTK_READ_TAR, NULL, err))
             return false;
     /* By name only: a client that does not find an index by its hash asks for that. */
-    CTK_EACH (index, x->store->indexes) {
-        mirror_file p = {.blob = index->blob, .first_path = index->first_path, .is_index = true};
-        if (!add_file(x, p, p.blob.path, err))
+    CTK_EACH (index, x->store->indexes)
+        if (!add_file(x, index->blob, CTK_READ_PLAIN, index->first_path, err))
             return false;
-    }
     return true;
 }
 
@@ -277,7 +270,7 @@ bool ctk_store_export(ctk_store *store, const ctk_blob *blobs, size_t count, con
         return false;
     bool done = ctk_make_directories(x.work, err) &&
                 ctk_parallel(x.files.count, store->cores, inspect, &x, err) &&
-                export_missing(&x, false, err) && export_missing(&x, true, err) &&
+                export_missing(&x, CTK_READ_TAR, err) && export_missing(&x, CTK_READ_PLAIN, err) &&
                 write_documents(&x, err);
     ctk_error ignored;
     ctk_remove_all(x.work, &ignored);

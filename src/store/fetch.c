@@ -29,13 +29,6 @@ typedef struct {
     ctk_error failure;
 } incoming;
 
-static bool matches_blob(const incoming *a)
-{
-    const ctk_blob *blob = &a->fetch->blob;
-    return a->fetch->measure ||
-           (a->found.size == blob->size && ctk_equal(a->found.sha256.hex, blob->sha256.hex));
-}
-
 /* Hashes no more than the blob should have, so that a right file with extra bytes is recognised at
  * once. */
 static bool account(void *context, ctk_bytes chunk, ctk_error *err)
@@ -114,7 +107,10 @@ static void *produce(void *argument)
     if (!*a->found.sha256.hex)
         a->found.sha256 = ctk_hasher_finish(&a->hasher);
     ctk_hasher_discard(&a->hasher);
-    const bool is_right = a->arrived && matches_blob(a);
+    const ctk_blob *blob = &a->fetch->blob;
+    const bool matches =
+        a->found.size == blob->size && ctk_equal(a->found.sha256.hex, blob->sha256.hex);
+    const bool is_right = a->arrived && (matches || a->fetch->measure);
     if (a->arrived && !is_right)
         ctk_fail(&a->failure, CTK_CORRUPT, "%s is corrupt", a->found.address);
     ctk_spool_end(&a->spool, is_right ? NULL : &a->failure);
@@ -123,7 +119,7 @@ static void *produce(void *argument)
 
 /* A wrong hash is the better explanation of any failure of the consumer, so it is reported first.
  */
-static bool run(incoming *a, const char *made, ctk_error *err)
+static bool run(incoming *a, ctk_error *err)
 {
     const ctk_fetch *fetch = a->fetch;
     const ctk_input input = {{&a->spool, 0, UINT64_MAX}, &fetch->store->pool, fetch->rank};
@@ -131,7 +127,7 @@ static bool run(incoming *a, const char *made, ctk_error *err)
     bool threaded = fetch->consume && pthread_create(&producer, NULL, produce, a) == 0;
     if (!threaded)
         produce(a);
-    bool consumed = !fetch->consume || fetch->consume(fetch, input, made, err);
+    bool consumed = !fetch->consume || fetch->consume(fetch, input, err);
     if (threaded)
         pthread_join(producer, NULL);
     if (!a->spool.failure)
@@ -192,16 +188,6 @@ static bool open_spool(ctk_arena *arena, incoming *a, int *fd, ctk_error *err)
     return true;
 }
 
-/* After a failure. A complete download is kept if only its unpacking was cut short. */
-static bool is_worth_resuming(const incoming *a, const ctk_error *err)
-{
-    ctk_error stopped;
-    if (!a->found.size || a->found.size > a->fetch->blob.size || ctk_is_out_of_space(err->number))
-        return false;
-    return !a->arrived ||
-           (matches_blob(a) && (err->number || !ctk_keep_going(a->fetch->stop, &stopped)));
-}
-
 static bool is_unchanged(int fd, const struct stat *before)
 {
     struct stat now;
@@ -216,12 +202,14 @@ static bool fetch_copy(incoming *a, ctk_error *err)
     CTK_SCOPED_FD fd = -1;
     ctk_fetch *fetch = a->fetch;
     ctk_cache *cache = &fetch->store->cache;
-    const char *made = NULL, *label = fetch->blob.path;
-    if ((fetch->key && !ctk_cache_tmpdir(&arena, cache, &made, err)) ||
+    const char *label = fetch->blob.path;
+    if ((fetch->key && !ctk_cache_tmpdir(&arena, cache, &fetch->item, err)) ||
         !open_spool(&arena, a, &fd, err))
         return false;
-    if (!run(a, made, err)) {
-        if (a->is_partial && !is_worth_resuming(a, err))
+    const bool consumed = run(a, err);
+    if (a->spool.failure) {
+        const bool may_resume = !a->arrived && a->found.size && !ctk_is_out_of_space(err->number);
+        if (a->is_partial && !may_resume)
             ctk_remove_all(a->item, &a->failure);
         return false;
     }
@@ -230,11 +218,12 @@ static bool fetch_copy(incoming *a, ctk_error *err)
         return ctk_fail(err, CTK_CORRUPT, "%s changed while it was being read", a->found.address);
     fetch->blob.sha256 = a->found.sha256;
     fetch->blob.size = a->found.size;
-    fetch->downloaded |= a->request.location->remote;
-    if (a->request.location->remote &&
+    fetch->downloaded = a->request.location->remote;
+    if (fetch->downloaded &&
         !ctk_cache_publish(cache, a->item, CTK_ARCHIVES, a->found.sha256.hex, label, err))
         return false;
-    return !made || ctk_cache_publish(cache, made, fetch->kind, fetch->key, label, err);
+    return consumed && (!fetch->key ||
+                        ctk_cache_publish(cache, fetch->item, fetch->kind, fetch->key, label, err));
 }
 
 /* With a checksum to tell, the bytes are first resumed, and taken as they come. */

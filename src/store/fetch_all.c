@@ -6,42 +6,30 @@
 #include "ctk/store/cache_prune.h"
 
 typedef struct {
-    ctk_store *store;
-    ctk_blobs blobs;
-    const ctk_blob **order;
-    ctk_blob_job *job;
-    void *context;
-    ctk_progress progress;
+    ctk_fetches fetches;
+    ctk_fetch_job *job;
+    ctk_progress *progress;
     atomic_bool stop;
     ctk_error first_failure;
 } batch;
 
 static int largest_first(const void *a, const void *b)
 {
-    const ctk_blob *left = *(const ctk_blob *const *)a;
-    const ctk_blob *right = *(const ctk_blob *const *)b;
+    const ctk_blob *left = &((const ctk_fetch *)a)->blob, *right = &((const ctk_fetch *)b)->blob;
     if (left->size != right->size)
         return left->size > right->size ? -1 : 1;
-    return (left > right) - (left < right);
+    return strcmp(left->path, right->path);
 }
 
-static bool run_job(size_t position, void *context, ctk_error *err)
+static bool run_job(size_t index, void *context, ctk_error *err)
 {
     batch *b = context;
-    const ctk_blob *blob = b->order[position];
-    ctk_fetch fetch = {
-        .store = b->store,
-        .blob = *blob,
-        .progress = &b->progress,
-        .stop = &b->stop,
-        .rank = (unsigned)position,
-    };
-    if (b->job((size_t)(blob - b->blobs.items), &fetch, b->context, err)) {
-        const char *verb = fetch.key ? "unpacked" : "copied";
-        ctk_progress_file(&b->progress, blob,
-                          fetch.downloaded ? "fetched"
-                          : fetch.consume  ? verb
-                                           : NULL);
+    ctk_fetch fetch = b->fetches.items[index];
+    fetch.progress = b->progress;
+    fetch.stop = &b->stop;
+    fetch.rank = (unsigned)index;
+    if (b->job(&fetch, err)) {
+        ctk_progress_file(&fetch);
         return true;
     }
     if (!atomic_exchange(&b->stop, true))
@@ -68,14 +56,15 @@ static bool fail_missing(ctk_arena *arena, const ctk_store *store, ctk_strings m
 }
 
 /* Prints the download size, or lists every file that an offline run lacks. */
-static bool preflight(ctk_store *store, ctk_blobs blobs, unsigned growth, uint64_t *total,
+static bool preflight(ctk_store *store, ctk_fetches fetches, unsigned growth, uint64_t *total,
                       ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     ctk_strings missing = {0};
     const ctk_blob *example = NULL;
     uint64_t remote = 0;
-    CTK_EACH (blob, blobs) {
+    CTK_EACH (fetch, fetches) {
+        const ctk_blob *blob = &fetch->blob;
         ctk_availability where = ctk_blob_availability(store, blob);
         if (where == CTK_UNAVAILABLE && store->offline) {
             example = blob;
@@ -93,30 +82,20 @@ static bool preflight(ctk_store *store, ctk_blobs blobs, unsigned growth, uint64
     return true;
 }
 
-static bool run_batch(batch *b, unsigned growth, ctk_error *err)
+bool ctk_fetch_all(ctk_store *store, ctk_fetches fetches, unsigned growth, ctk_fetch_job *job,
+                   ctk_error *err)
 {
-    uint64_t total = 0;
-    if (!preflight(b->store, b->blobs, growth, &total, err))
-        return false;
-    ctk_progress_begin(&b->progress, b->blobs.count, total);
-    bool done = ctk_parallel(b->blobs.count, b->store->transfers, run_job, b, err);
-    ctk_progress_end(&b->progress);
-    if (atomic_exchange(&b->stop, false))
-        *err = b->first_failure;
-    return done;
-}
-
-bool ctk_fetch_all(ctk_store *store, ctk_blobs blobs, unsigned growth, ctk_blob_job *job,
-                   void *context, ctk_error *err)
-{
-    CTK_SCOPED_ARENA(arena);
-    batch b = {store, blobs, ctk_alloc(&arena, blobs.count, sizeof *b.order), job,
-               .context = context};
-    for (size_t i = 0; i < blobs.count; i++)
-        b.order[i] = &blobs.items[i];
-    ctk_sort(b.order, blobs.count, sizeof *b.order, largest_first);
-    while (!run_batch(&b, growth, err))
-        if (!ctk_store_leave_full_cache(store, err))
+    CTK_SORT(fetches, largest_first);
+    do {
+        CTK_SCOPED_ARENA(arena);
+        uint64_t total = 0;
+        if (!preflight(store, fetches, growth, &total, err))
             return false;
-    return true;
+        batch b = {fetches, job, .progress = ctk_progress_begin(&arena, fetches.count, total)};
+        if (ctk_parallel(fetches.count, store->transfers, run_job, &b, err))
+            return true;
+        if (b.stop)
+            *err = b.first_failure;
+    } while (ctk_store_leave_full_cache(store, err));
+    return false;
 }

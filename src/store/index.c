@@ -30,11 +30,11 @@ static bool append_member(ctk_visit *at, void *context, ctk_error *err)
     return ctk_archive_read(at->archive, append, context, err);
 }
 
-static bool expand(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
+static bool expand(const ctk_fetch *fetch, ctk_input input, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     expansion *e = fetch->context;
-    return (ctk_item_file_create(&arena, item, CTK_ITEM_DATA, &e->file, err) &&
+    return (ctk_item_file_create(&arena, fetch->item, CTK_ITEM_DATA, &e->file, err) &&
             ctk_read_members(input, CTK_READ_PLAIN, append_member, e, err) &&
             ctk_item_file_seal(e->file, err)) ||
            ctk_context(err, "cannot read %s", fetch->blob.path);
@@ -48,8 +48,8 @@ void ctk_release_indexes(ctk_store *store)
 
 static bool fetch_index(ctk_store *store, const ctk_index *index, size_t limit, ctk_error *err)
 {
+    CTK_SCOPED_ARENA(arena);
     const ctk_blob *blob = &index->blob;
-    ctk_progress progress;
     ctk_fetch fetch = {
         .store = store,
         .blob = *blob,
@@ -59,17 +59,16 @@ static bool fetch_index(ctk_store *store, const ctk_index *index, size_t limit, 
         .context = &(expansion){.limit = limit},
         .kind = CTK_INDEXES,
         .key = blob->sha256.hex,
-        .progress = &progress,
+        .progress = ctk_progress_begin(&arena, 1, blob->size),
     };
-    ctk_progress_begin(&progress, 1, blob->size);
-    bool done = ctk_fetch_blob(&fetch, err);
-    ctk_progress_end(&progress);
-    if (!done && store->offline && err->status == CTK_UNREACHABLE && !err->absent)
+    if (ctk_fetch_blob(&fetch, err))
+        return true;
+    if (store->offline && err->status == CTK_UNREACHABLE && !err->absent)
         return ctk_fail_offline(store, ctk_path_join(store->arena, blob->source, blob->path),
                                 blob->source, blob->path, err);
-    if (!done && err->status == CTK_CORRUPT && !store->mismatched_index)
+    if (err->status == CTK_CORRUPT && !store->mismatched_index)
         store->mismatched_index = ctk_store_address(store, blob->source, blob->path);
-    return done;
+    return false;
 }
 
 static bool map_index(ctk_store *store, ctk_index *index)

@@ -9,7 +9,7 @@
 #include "ctk/archive/pool.h"
 #include "ctk/base/map.h"
 #include "ctk/net/http.h"
-#include "ctk/store/locations.h"
+#include "ctk/store/store.h"
 
 typedef struct {
     const char *source; /* NULL for a mirror of all sources */

@@ -1,5 +1,4 @@
-#include "ctk/store/notes.h"
-
+/* Small items in the cache, which are kept between runs to save work. */
 #include "internal.h"
 
 #include "ctk/base/log.h"

@@ -32,18 +32,16 @@ static bool list_member(ctk_visit *at, void *context, ctk_error *err)
     return true;
 }
 
-static bool find_control(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
+static bool find_control(const ctk_fetch *fetch, ctk_input input, ctk_error *err)
 {
-    (void)item;
     ctk_bounded_buffer *text = fetch->context;
     text->buffer = (ctk_buffer){.arena = fetch->store->arena};
     return ctk_read_members(input, CTK_READ_CONTROL, read_control, text, err) &&
            (text->buffer.size || ctk_fail(err, CTK_FAILED, "it has no control file"));
 }
 
-static bool list_all(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
+static bool list_all(const ctk_fetch *fetch, ctk_input input, ctk_error *err)
 {
-    (void)item;
     return ctk_read_members(input, CTK_READ_TAR, list_member, fetch->context, err);
 }
 

@@ -1,10 +1,10 @@
-#include "progress.h"
+#include "fetch.h"
 
 #include "ctk/base/log.h"
 #include "ctk/base/wait.h"
 
 #include <sys/ioctl.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 enum {
     BAR_WIDTH = 16,
@@ -12,21 +12,37 @@ enum {
     PLAIN_LINE_MS = 10000
 };
 
-void ctk_progress_begin(ctk_progress *progress, size_t files, uint64_t total)
+struct ctk_progress {
+    pthread_mutex_t lock;
+    bool interactive;
+    uint64_t total;
+    uint64_t done;
+    uint64_t moved; /* by this run, for the rate */
+    size_t files;
+    size_t files_done;
+    uint64_t started_at;
+    uint64_t shown_at;
+};
+
+static void clear(void *progress)
 {
-    *progress = (ctk_progress){
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .interactive = ctk_log_is_interactive(),
-        .total = total,
-        .files = files,
-        .started_at = ctk_now_ms(),
-    };
-    progress->shown_at = progress->interactive ? 0 : progress->started_at;
+    if (((ctk_progress *)progress)->interactive)
+        ctk_log_status(NULL);
+}
+
+ctk_progress *ctk_progress_begin(ctk_arena *arena, size_t files, uint64_t total)
+{
+    ctk_progress *p = CTK_NEW(arena, ctk_progress);
+    *p = (ctk_progress){PTHREAD_MUTEX_INITIALIZER, ctk_log_is_interactive(), total, .files = files};
+    p->started_at = ctk_now_ms();
+    p->shown_at = p->interactive ? 0 : p->started_at;
+    ctk_arena_defer(arena, clear, p);
+    return p;
 }
 
 static const char *describe(ctk_arena *arena, const ctk_progress *p, uint64_t now)
 {
-    uint64_t done = p->done < p->total ? p->done : p->total;
+    uint64_t done = MIN(p->done, p->total);
     double rate = (double)p->moved * 1000 / (double)(now - p->started_at + 1);
     const char *amount =
         ctk_format(arena, "%s of %s, %s/s", ctk_human_size(arena, done),
@@ -72,22 +88,20 @@ void ctk_progress_add(ctk_progress *progress, int64_t size)
     pthread_mutex_unlock(&progress->lock);
 }
 
-void ctk_progress_file(ctk_progress *progress, const ctk_blob *blob, const char *how)
+void ctk_progress_file(const ctk_fetch *finished)
 {
     CTK_SCOPED_ARENA(arena);
+    ctk_progress *progress = finished->progress;
+    const ctk_blob *blob = &finished->blob;
+    const char *verb = finished->key ? "unpacked" : "copied";
     pthread_mutex_lock(&progress->lock);
     progress->files_done++;
-    progress->done += how ? 0 : blob->size;
+    progress->done += finished->consume ? 0 : blob->size;
     if (progress->interactive)
         show(progress);
-    else if (how)
-        ctk_info("  [%zu/%zu] %s %s (%s)", progress->files_done, progress->files, how, blob->name,
+    else if (finished->consume)
+        ctk_info("  [%zu/%zu] %s %s (%s)", progress->files_done, progress->files,
+                 finished->downloaded ? "fetched" : verb, blob->name,
                  ctk_human_size(&arena, blob->size));
     pthread_mutex_unlock(&progress->lock);
-}
-
-void ctk_progress_end(ctk_progress *progress)
-{
-    if (progress->interactive)
-        ctk_log_status(NULL);
 }

@@ -1,11 +1,8 @@
 /* From a source's name to the locations that serve it. */
 #include "internal.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/log.h"
 #include "ctk/base/names.h"
-
-#include <stdlib.h>
 
 void ctk_store_add_source(ctk_store *store, const char *source, const char *location, bool always)
 {
@@ -76,8 +73,8 @@ static bool add_default(ctk_arena *arena, const ctk_store *store, const char *so
     if (!origin)
         return add_location(arena, store, entry->location, path, locations, err) ||
                ctk_context(err, "the source %s", source);
-    const char *root = getenv("CTK_SYSROOT_APT_ROOT");
-    ctk_strings addresses = ctk_apt_archive(arena, root && *root ? root : "/", origin);
+    const char *root = ctk_getenv("CTK_SYSROOT_APT_ROOT");
+    ctk_strings addresses = ctk_apt_archive(arena, root ? root : "/", origin);
     if (!addresses.count) {
         ctk_fail(err, CTK_UNREACHABLE, "this host's apt sources name no %s archive", origin);
         return ctk_remedy(err, "name one with --mirror %s=URL", source);

@@ -1,34 +1,26 @@
 /* Opening the store. */
 #include "internal.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/log.h"
 #include "ctk/base/parallel.h"
 #include "ctk/store/cache_prune.h"
 
 #include <malloc.h>
 #include <pwd.h>
-#include <stdlib.h>
 
 enum {
     DEFAULT_TRANSFERS = 8,
     LARGE_ALLOCATION = 512 * 1024
 };
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static const char *default_cache(ctk_arena *arena)
 {
-    if (variable("CTK_SYSROOT_CACHE"))
-        return variable("CTK_SYSROOT_CACHE");
-    const char *xdg = variable("XDG_CACHE_HOME");
+    if (ctk_getenv("CTK_SYSROOT_CACHE"))
+        return ctk_getenv("CTK_SYSROOT_CACHE");
+    const char *xdg = ctk_getenv("XDG_CACHE_HOME");
     if (xdg && *xdg == '/')
         return ctk_path_join(arena, xdg, "ctk-sysroot");
-    const char *home = variable("HOME");
+    const char *home = ctk_getenv("HOME");
     const struct passwd *user = home ? NULL : getpwuid(geteuid());
     return ctk_path_join(arena, home ? home : user ? user->pw_dir : "/", ".cache/ctk-sysroot");
 }
@@ -66,7 +58,7 @@ bool ctk_store_open(ctk_arena *arena, const ctk_store_options *options, ctk_stor
     s->http = ctk_http_new(arena);
     if (options->mirrors.count)
         return add_mirrors(s, options->mirrors, "--mirror", err);
-    const char *mirrors = variable("CTK_SYSROOT_MIRROR");
+    const char *mirrors = ctk_getenv("CTK_SYSROOT_MIRROR");
     return !mirrors || add_mirrors(s, ctk_split_mirrors(arena, mirrors), "CTK_SYSROOT_MIRROR", err);
 }
 

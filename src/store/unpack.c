@@ -15,68 +15,55 @@ enum {
     SLOW_BYTES_PER_MS = 1000,
 };
 
-/* One blob through one filter. */
+/* One blob through one filter. One thread at a time works on it. */
 typedef struct {
+    ctk_store *store;
     const ctk_blob *blob;
     const char *key;
+    ctk_arena arena; /* lasts as long as the store */
     ctk_members members;
     bool ready;
 } selection;
+typedef CTK_VECTOR(selection *) selections;
 
-/* One blob's work, on one thread at a time. */
-typedef struct {
-    ctk_store *store;
-    ctk_arena arena; /* lasts as long as the store */
-    CTK_VECTOR(selection *) selections;
-    bool ready;
-} job;
-typedef CTK_VECTOR(job *) jobs;
-
-/* False if the cache has no such item; an item that is damaged leaves the selection not ready. */
-static bool load(job *j, selection *s, int64_t intact_ns)
+/* False if the cache has no such item. One that is damaged leaves the selection not ready. */
+static bool load(selection *s, int64_t intact_ns)
 {
-    const char *item = ctk_cache_find(&j->arena, &j->store->cache, CTK_UNPACKED, s->key);
-    s->ready = item && ctk_member_list_load(&j->arena, item, intact_ns, &s->members);
+    const char *item = ctk_cache_find(&s->arena, &s->store->cache, CTK_UNPACKED, s->key);
+    s->ready = item && ctk_member_list_load(&s->arena, item, intact_ns, &s->members);
     return item != NULL;
 }
 
 static bool load_job(size_t index, void *context, ctk_error *err)
 {
-    job *j = ((jobs *)context)->items[index];
-    j->ready = true;
-    CTK_EACH (s, j->selections) {
-        if (load(j, *s, (*s)->blob->intact_ns) && !(*s)->ready && !ctk_interrupted())
-            ctk_note("the cached files of %s were modified or corrupt; unpacking them again",
-                     (*s)->blob->name);
-        j->ready &= (*s)->ready;
-    }
+    selection *s = ((selections *)context)->items[index];
+    if (load(s, s->blob->intact_ns) && !s->ready && !ctk_interrupted())
+        ctk_note("the cached files of %s were modified or corrupt; unpacking them again",
+                 s->blob->name);
     return ctk_interrupt_check(err);
 }
 
-static bool extract(const ctk_fetch *fetch, ctk_input input, const char *item, ctk_error *err)
+static bool extract(const ctk_fetch *fetch, ctk_input input, ctk_error *err)
 {
-    if (ctk_extract(input, fetch->blob.filter, item, err))
+    if (ctk_extract(input, fetch->blob.filter, fetch->item, err))
         return true;
     if (!*err->remedy && !ctk_interrupted())
         ctk_remedy(err, "nothing of it was used; tell whoever publishes %s", fetch->blob.path);
     return ctk_context(err, "cannot unpack %s", fetch->blob.name);
 }
 
-/* Another run may have done it meanwhile. After the first filter, the archive is in the cache. */
-static bool unpack(job *j, selection *s, ctk_fetch *fetch, ctk_error *err)
+static bool unpack(selection *s, ctk_fetch *fetch, ctk_error *err)
 {
-    if (s->ready || (load(j, s, s->blob->intact_ns) && s->ready))
+    /* Another run may have done it meanwhile. */
+    if (s->ready || (load(s, s->blob->intact_ns) && s->ready)) {
+        fetch->consume = NULL;
         return true;
-    fetch->progress = fetch->consume ? NULL : fetch->progress;
-    fetch->blob = *s->blob;
-    fetch->consume = extract;
-    fetch->kind = CTK_UNPACKED;
-    fetch->key = s->key;
+    }
     if (!ctk_fetch_blob(fetch, err))
         return false;
-    load(j, s, INT64_MAX);
+    load(s, INT64_MAX);
     return s->ready || ctk_fail(err, CTK_FAILED, "the files of %s have vanished from the cache, %s",
-                                s->blob->name, j->store->cache.directory);
+                                s->blob->name, s->store->cache.directory);
 }
 
 /* The claim only saves work: two runs can publish the same item safely. */
@@ -95,14 +82,28 @@ static bool wait_for_claim(const ctk_fetch *fetch, ctk_error *err)
     return true;
 }
 
-static bool fetch_job(size_t index, ctk_fetch *fetch, void *context, ctk_error *err)
+static bool fetch_job(ctk_fetch *fetch, ctk_error *err)
 {
-    job *j = ((jobs *)context)->items[index];
-    bool done = wait_for_claim(fetch, err);
-    CTK_EACH (s, j->selections)
-        done = done && unpack(j, *s, fetch, err);
-    ctk_cache_release(&j->store->cache, fetch->blob.sha256.hex);
+    const bool done = wait_for_claim(fetch, err) && unpack(fetch->context, fetch, err);
+    ctk_cache_release(&fetch->store->cache, fetch->blob.sha256.hex);
     return done;
+}
+
+/* A blob's second filter waits for a second round, which finds the archive in the cache. */
+static bool fetch_missing(ctk_store *store, selections all, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    ctk_fetches round = {0};
+    ctk_map taken = {0};
+    CTK_EACH (s, all)
+        if (!(*s)->ready && !ctk_map_get(&taken, (*s)->blob->sha256.hex)) {
+            ctk_map_put(&arena, &taken, (*s)->blob->sha256.hex, *s);
+            CTK_PUSH(&arena, round,
+                     {store, *(*s)->blob, .consume = extract, .context = *s, .kind = CTK_UNPACKED,
+                      .key = (*s)->key});
+        }
+    return !round.count ||
+           (ctk_fetch_all(store, round, 2, fetch_job, err) && fetch_missing(store, all, err));
 }
 
 static void free_arena(void *arena)
@@ -110,63 +111,37 @@ static void free_arena(void *arena)
     ctk_arena_free(arena);
 }
 
-static selection *select_from(job *j, const ctk_blob *blob)
+static const char *key_of(ctk_arena *arena, const ctk_blob *blob)
 {
-    ctk_digest filter = ctk_hash_bytes(ctk_bytes_of(blob->filter->key));
-    const char *key =
-        ctk_format(&j->arena, "%s-%" PRIu64 "-%.24s", blob->sha256.hex, blob->size, filter.hex);
-    CTK_EACH (known, j->selections)
-        if (ctk_equal((*known)->key, key))
-            return *known;
-    selection *s = CTK_NEW(&j->arena, selection);
-    *s = (selection){.blob = blob, .key = key};
-    CTK_PUSH(&j->arena, j->selections, s);
-    return s;
-}
-
-static bool fetch_missing(ctk_store *store, jobs all, ctk_error *err)
-{
-    CTK_SCOPED_ARENA(arena);
-    jobs missing = {0};
-    ctk_blobs blobs = {0};
-    CTK_EACH (j, all)
-        if (!(*j)->ready) {
-            CTK_PUSH(&arena, missing, *j);
-            CTK_PUSH(&arena, blobs, *(*j)->selections.items[0]->blob);
-        }
-    bool done = ctk_fetch_all(store, blobs, 2, fetch_job, &missing, err);
-    if (store->pool.blocks_seen)
-        ctk_debug("xz: began %" PRIu64 " of %" PRIu64 " blocks", (uint64_t)store->pool.blocks_begun,
-                  (uint64_t)store->pool.blocks_seen);
-    return done;
+    const ctk_digest filter = ctk_hash_bytes(ctk_bytes_of(blob->filter->key));
+    return ctk_format(arena, "%s-%" PRIu64 "-%.24s", blob->sha256.hex, blob->size, filter.hex);
 }
 
 bool ctk_store_unpack(ctk_store *store, const ctk_blob *blobs, size_t count, ctk_members *members,
                       ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    if (!ctk_store_prepare(store, err))
-        return false;
     ctk_release_indexes(store);
-    jobs all = {0};
-    ctk_map by_hash = {0};
-    selection **selections = ctk_alloc(&arena, count, sizeof *selections);
+    selections all = {0};
+    ctk_map by_key = {0};
     for (size_t i = 0; i < count; i++) {
-        const char *key = ctk_format(&arena, "%s %" PRIu64, blobs[i].sha256.hex, blobs[i].size);
-        job *j = ctk_map_get(&by_hash, key);
-        if (!j) {
-            j = CTK_NEW(store->arena, job);
-            j->store = store;
-            ctk_arena_defer(store->arena, free_arena, &j->arena);
-            ctk_map_put(&arena, &by_hash, key, j);
-            CTK_PUSH(&arena, all, j);
-        }
-        selections[i] = select_from(j, &blobs[i]);
+        const char *key = key_of(&arena, &blobs[i]);
+        if (ctk_map_get(&by_key, key))
+            continue;
+        selection *s = CTK_NEW(store->arena, selection);
+        *s = (selection){store, &blobs[i], .key = key};
+        ctk_arena_defer(store->arena, free_arena, &s->arena);
+        ctk_map_put(&arena, &by_key, key, s);
+        CTK_PUSH(&arena, all, s);
     }
-    if (!ctk_parallel(all.count, store->cores, load_job, &all, err) ||
+    if (!ctk_store_prepare(store, err) ||
+        !ctk_parallel(all.count, store->cores, load_job, &all, err) ||
         !fetch_missing(store, all, err))
         return false;
+    if (store->pool.blocks_seen)
+        ctk_debug("xz: began %" PRIu64 " of %" PRIu64 " blocks", (uint64_t)store->pool.blocks_begun,
+                  (uint64_t)store->pool.blocks_seen);
     for (size_t i = 0; i < count; i++)
-        members[i] = selections[i]->members;
+        members[i] = ((selection *)ctk_map_get(&by_key, key_of(&arena, &blobs[i])))->members;
     return true;
 }

@@ -5,7 +5,7 @@
 #include "ctk/base/stage.h"
 #include "ctk/plan/host_programs.h"
 #include "ctk/plan/lock.h"
-#include "ctk/store/notes.h"
+#include "ctk/store/store.h"
 #include "ctk/tree/record.h"
 
 typedef struct {

@@ -48,6 +48,8 @@ bool ctk_parse_u64(const char *text, uint64_t *value);
 size_t ctk_utf8_length(const char *text);
 /* TEXT with U+FFFD for each byte that is not part of a UTF-8 character. */
 const char *ctk_as_utf8(ctk_arena *arena, const char *text);
+/* The environment variable, or NULL if it is unset or empty. */
+const char *ctk_getenv(const char *name);
 ctk_bytes ctk_bytes_of(const char *text);
 bool ctk_bytes_hold(ctk_bytes bytes, const char *text);
 

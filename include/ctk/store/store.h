@@ -7,6 +7,7 @@
 #define CTK_STORE_STORE_H
 
 #include "ctk/base/hash.h"
+#include "ctk/net/location.h"
 
 #include <sys/stat.h>
 
@@ -77,6 +78,9 @@ const char *ctk_store_cache_directory(const ctk_store *store);
 void ctk_store_add_source(ctk_store *store, const char *source, const char *location, bool always);
 /* Fails with status 2 if a mirror names a source that is not among the KNOWN. */
 bool ctk_store_check_mirrors(const ctk_store *store, ctk_strings known, ctk_error *err);
+/* Where to look for PATH, in order. Any thread may call this. */
+bool ctk_store_locations(ctk_arena *arena, const ctk_store *store, const char *source,
+                         const char *path, bool by_hash, ctk_locations *locations, ctk_error *err);
 /* Where PATH is looked for, without credentials; for messages. */
 const char *ctk_store_address(ctk_store *store, const char *source, const char *path);
 /* Splits a URL or file that a user gave into a location and the name in it. The location is
@@ -149,6 +153,20 @@ bool ctk_store_export(ctk_store *store, const ctk_blob *blobs, size_t count, con
  * gives NULL, and remembering never fails. */
 const char *ctk_store_recall(ctk_store *store, const char *key);
 void ctk_store_remember(ctk_store *store, const char *key, const char *text);
+/* The files that were chosen for KEY, without their filters. */
+bool ctk_store_recall_blobs(ctk_store *store, const char *key, ctk_blobs *blobs);
+void ctk_store_remember_blobs(ctk_store *store, const char *key, ctk_blobs blobs);
+
+/* A server that is out of reach takes long to fail, so it is left alone for some minutes. This
+ * fails during that time. */
+bool ctk_store_check_outage(ctk_store *store, const char *address, ctk_error *err);
+void ctk_store_remember_outage(ctk_store *store, const char *address);
+/* Does ERR mean that no server answered at ADDRESS? */
+bool ctk_is_outage(const char *address, const ctk_error *err);
+
+/* A new directory on the cache's disk. It goes with the store, or after a kill with the next run.
+ */
+bool ctk_store_temporary_directory(ctk_store *store, const char **path, ctk_error *err);
 
 /* The time of a file's last change, which no program can set. */
 int64_t ctk_changed_ns(const struct stat *status);
