@@ -284,16 +284,17 @@ static bool get(transfer *t)
 {
     uint64_t retries = setting("CTK_SYSROOT_RETRIES", DEFAULT_RETRIES);
     uint64_t failures = 0;
+    ctk_buffer *whole = t->request->whole;
     for (uint64_t tries = 1;; tries++) {
-        if (t->whole) {
-            *t->whole = (ctk_buffer){.arena = t->whole->arena};
+        if (whole) {
+            *whole = (ctk_buffer){.arena = whole->arena};
             t->received = 0;
         }
         uint64_t before = t->received;
         ctk_debug("GET %s", t->address);
         if (!follow(t))
             return false;
-        bool advanced = t->received > before && !t->whole;
+        bool advanced = t->received > before && !whole;
         if (is_complete(t, advanced))
             return true;
         bool answered = t->last.code >= 200 && !has_file(t->last.code);
@@ -309,10 +310,10 @@ static bool get(transfer *t)
     }
 }
 
-static bool run(ctk_http *http, ctk_http_request *request, ctk_buffer *whole, ctk_error *err)
+bool ctk_http_get(ctk_http *http, ctk_http_request *request, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    transfer t = {&arena, http, request, whole, .received = request->start, .err = err};
+    transfer t = {&arena, http, request, .received = request->start, .err = err};
     t.address = ctk_location_address(&arena, request->location, request->path);
     /* The first handle also starts libcurl, which only one thread may do. */
     pthread_mutex_lock(&http->lock);
@@ -320,6 +321,7 @@ static bool run(ctk_http *http, ctk_http_request *request, ctk_buffer *whole, ct
     pthread_mutex_unlock(&http->lock);
 
     const bool done = get(&t);
+    request->answer = t.last.code;
 
     curl_easy_reset(t.easy);
     pthread_mutex_lock(&http->lock);
@@ -329,17 +331,4 @@ static bool run(ctk_http *http, ctk_http_request *request, ctk_buffer *whole, ct
                              ctk_copy(&http->arena, request->location->root));
     pthread_mutex_unlock(&http->lock);
     return done;
-}
-
-bool ctk_http_get(ctk_http *http, ctk_http_request *request, ctk_error *err)
-{
-    return run(http, request, NULL, err);
-}
-
-bool ctk_http_read(ctk_http *http, const ctk_location *location, const char *path,
-                   ctk_bounded_buffer *content, ctk_error *err)
-{
-    ctk_http_request request = {location, path, .decode = ctk_http_should_decode(path),
-                                .sink = ctk_sink_bounded, .context = content};
-    return run(http, &request, &content->buffer, err);
 }

@@ -23,7 +23,6 @@ typedef struct {
     ctk_arena *arena;
     ctk_http *http;
     ctk_http_request *request;
-    ctk_buffer *whole; /* the sink's, where each try starts again; or NULL */
     CURL *easy;
     const char *address;
     uint64_t received;

@@ -22,8 +22,14 @@ static bool read_from(const ctk_location *location, void *context, ctk_error *er
     ctk_arena *arena = d->store->arena;
     d->content.name = ctk_location_address(arena, location, d->path);
     d->content.buffer = (ctk_buffer){.arena = arena};
+    ctk_http_request request = {location,
+                                d->path,
+                                .decode = ctk_http_should_decode(d->path),
+                                .sink = ctk_sink_bounded,
+                                .context = &d->content,
+                                .whole = &d->content.buffer};
     if (location->remote)
-        return ctk_http_read(d->store->http, location, d->path, &d->content, err);
+        return ctk_http_get(d->store->http, &request, err);
     CTK_SCOPED_FD fd = -1;
     return ctk_open_local(location, d->path, &fd, err) &&
            ctk_read_all(fd, d->content.name, ctk_sink_bounded, &d->content, err);

@@ -48,9 +48,11 @@ static ctk_strings list_remote(ctk_store *store, const ctk_location *location,
         const char *path = ctk_format(arena, "%s%s%s", directory, *directory ? "/" : "", pages[i]);
         ctk_bounded_buffer page = {{.arena = arena}, MAX_PAGE_SIZE, "the listing"};
         ctk_error err;
-        if (ctk_http_read(store->http, location, path, &page, &err))
+        ctk_http_request request = {location, path, .decode = true, .sink = ctk_sink_bounded,
+                                    .context = &page};
+        if (ctk_http_get(store->http, &request, &err))
             names = ctk_linked_names(arena, ctk_buffer_string(&page.buffer), directory);
-        else if (!err.absent && !err.withheld)
+        else if (request.answer < 200 || request.answer >= 500 || request.answer == 407)
             break;
     }
     return names;

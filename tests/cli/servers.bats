@@ -174,3 +174,13 @@ interrupt() {
     run -3 assemble --cache third -o tree
     assert_contains "$output" 'Content-Encoding: rot13'
 }
+
+@test "a server that rejects a directory's URL is listed by the page that mirror wrote" {
+    use_small_world
+    local request=(-q --target aarch64 --os none --cuda 12.6)
+    ctk mirror "${request[@]}" -o gap
+    serve gap
+    misbehave '*/ always status 400'
+    ctk lock "${request[@]}" --cache empty -o lock
+    assert_equal "$(requests cuda/redist/index.html)" 1
+}

@@ -19,15 +19,14 @@ typedef struct {
     bool decode;    /* undo any Content-Encoding, although none is asked for */
     ctk_sink *sink;
     void *context;
+    /* The buffer that the sink fills, to be emptied before each try; NULL to resume instead. */
+    ctk_buffer *whole;
     const atomic_bool *stop; /* may be NULL */
+    long answer;             /* a result: the last HTTP status, or 0 if none came */
     char encoding[32];       /* a result: the Content-Encoding of the file, or "" */
 } ctk_http_request;
 
-/* A cut transfer is resumed. */
 bool ctk_http_get(ctk_http *http, ctk_http_request *request, ctk_error *err);
-/* For a small file with no checksum, which may change: a cut transfer starts again. */
-bool ctk_http_read(ctk_http *http, const ctk_location *location, const char *path,
-                   ctk_bounded_buffer *content, ctk_error *err);
 
 /* For a file with no checksum: is a Content-Encoding to be undone? Servers often give a .gz file
  * that header without encoding it again. */
