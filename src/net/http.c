@@ -141,7 +141,7 @@ static int on_progress(void *context, curl_off_t total, curl_off_t size, curl_of
         x->alive_size = size;
         x->alive_at = ctk_now_ms();
     }
-    x->stalled |= ctk_now_ms() - x->alive_at > ctk_stall_ms();
+    x->stalled |= ctk_now_ms() - x->alive_at > t->stall_ms;
     x->refused = x->refused || !ctk_keep_going(t->request->stop, t->err);
     return x->stalled || x->refused;
 }
@@ -313,7 +313,8 @@ static bool get(transfer *t)
 bool ctk_http_get(ctk_http *http, ctk_http_request *request, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    transfer t = {&arena, http, request, .received = request->start, .err = err};
+    transfer t = {&arena,    http, request, .received = request->start, .stall_ms = ctk_stall_ms(),
+                  .err = err};
     t.address = ctk_location_address(&arena, request->location, request->path);
     /* The first handle also starts libcurl, which only one thread may do. */
     pthread_mutex_lock(&http->lock);

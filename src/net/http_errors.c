@@ -89,7 +89,7 @@ bool ctk_http_explain_failure(transfer *t)
     const char *why =
         *x->detail && !strchr(x->detail, '@') ? x->detail : curl_easy_strerror(x->result);
     if (x->stalled)
-        why = ctk_format(t->arena, "the transfer stalled for %g s", (double)ctk_stall_ms() / 1000);
+        why = ctk_format(t->arena, "the transfer stalled for %g s", (double)t->stall_ms / 1000);
     else if (x->result == CURLE_OK || x->result == CURLE_PARTIAL_FILE)
         why = ctk_format(t->arena, "the transfer was cut off after %" PRIu64 " bytes", t->received);
     else if (x->position > t->received)

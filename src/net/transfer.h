@@ -26,6 +26,7 @@ typedef struct {
     CURL *easy;
     const char *address;
     uint64_t received;
+    uint64_t stall_ms;
     bool no_ranges;
     exchange last;
     ctk_error *err;
