@@ -49,7 +49,7 @@ bool ctk_is_package(const char *path)
 {
     CTK_SCOPED_ARENA(arena);
     struct archive *archive;
-    struct archive_entry *entry;
+    struct archive_entry *entry = NULL;
     ctk_error unreadable;
     /* One that is too damaged to open still has its name. */
     return ctk_is_deb(path) || ctk_ends_with(path, ".whl") || ctk_ends_with(path, ".deb") ||
@@ -77,7 +77,7 @@ static bool unpack(const char *path, const char *root, bool is_root, ctk_error *
 {
     CTK_SCOPED_ARENA(arena);
     struct archive *archive;
-    struct archive_entry *entry;
+    struct archive_entry *entry = NULL;
     return open_archive(&arena, path, &archive, &entry, err) &&
            ctk_archive_extract(archive, entry, root, is_root, NULL, err) && check_gzip(path, err);
 }
@@ -89,7 +89,7 @@ static bool unpack_part(const char *path, const char *directory, const char *nam
     const char *root = ctk_path_join(&arena, directory, name),
                *tar = ctk_format(&arena, "%s.tar", root);
     struct archive *deb;
-    struct archive_entry *part;
+    struct archive_entry *part = NULL;
     if (!open_archive(&arena, path, &deb, &part, err))
         return false;
     while (part && !ctk_after(archive_entry_pathname(part), ctk_path_name(tar)))
