@@ -140,7 +140,7 @@ static void report(ctk_audit *audit, const char *path, coverage *found, bool fat
                                              [CTK_FIT_DOUBTFUL] = CTK_FINDING_DOUBTFUL_DEVICE_CODE,
                                              [CTK_FIT_TOO_NEW] = CTK_FINDING_PTX_TOO_NEW};
     ctk_fit fit = CTK_FIT_TOO_NEW;
-    while (!found->count[fit])
+    while (fit != CTK_FIT_NONE && !found->count[fit])
         fit--;
     /* Modules that are picked at run time must not hide what is wrong with the others. */
     if (!nvidia && found->count[CTK_FIT_NONE] > found->specialised)
