@@ -12,7 +12,7 @@ import shell
 
 STEP = f"COPY . /src\nWORKDIR /src\nRUN {shell.BUILD}\n"
 WHOLE = f"""FROM base AS build
-RUN echo 'deb copy:/mnt/debian bookworm main' >/etc/apt/sources.list && apt-get update && \\
+RUN echo 'deb [lang=none] copy:/mnt/debian bookworm main' >/etc/apt/sources.list && apt-get update && \\
     apt-get install -y --no-install-recommends libpng-dev libjpeg-dev libtool
 {STEP}FROM base
 COPY --from=build /src/build/app /usr/local/bin/

@@ -1,26 +1,10 @@
 #include "ctk/accel/board.h"
 
-#include "ctk/accel/runtime.h"
 #include "ctk/base/embedded.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/process.h"
-#include "ctk/rootfs/board.h"
 
 #include <sysexits.h>
-
-bool ctk_runtime_add_board(const char *directory, const ctk_target *target, unsigned cores,
-                           ctk_error *err)
-{
-    CTK_SCOPED_ARENA(arena);
-    const ctk_board_files files = ctk_board_files_of(&arena, target, cores);
-    CTK_EACH (file, files) {
-        const char *path = ctk_format(&arena, "%s/board/%s", directory, file->path);
-        if (!ctk_make_directories(ctk_path_parent(&arena, path), err) ||
-            !ctk_write_file(path, file->content, 0444, err))
-            return false;
-    }
-    return true;
-}
 
 bool ctk_board_library_build(const ctk_tree *tree, const char *inside, const char *output,
                              ctk_error *err)
@@ -39,17 +23,6 @@ bool ctk_board_library_build(const ctk_tree *tree, const char *inside, const cha
                        ctk_emulator_ask(&arena, argv, &unused, err);
     unlink(source);
     return built;
-}
-
-/* The loader expands $LIB to its own architecture's directory. */
-bool ctk_runtime_add_preload(const char *directory, const char *name, const char *library,
-                             ctk_error *err)
-{
-    CTK_SCOPED_ARENA(arena);
-    return ctk_runtime_link(ctk_format(&arena, "%s/lib/aarch64-linux-gnu/%s", directory, name),
-                            library, err) &&
-           ctk_runtime_link(ctk_format(&arena, "%s/lib/x86_64-linux-gnu/%s", directory, name),
-                            "../../shim.so", err);
 }
 
 bool ctk_emulator_ask(ctk_arena *arena, ctk_strings argv, const char **answer, ctk_error *err)

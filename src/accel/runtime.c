@@ -1,11 +1,13 @@
 #include "ctk/accel/runtime.h"
 
+#include "ctk/accel/board.h"
 #include "ctk/base/embedded.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/hash.h"
 #include "ctk/catalog/cpus.h"
 #include "ctk/dispatcher/format.h"
 #include "ctk/plan/host_builds.h"
+#include "ctk/rootfs/board.h"
 #include "ctk/tree/template.h"
 
 #define FILES "src/accel/files/"
@@ -138,6 +140,29 @@ bool ctk_runtime_install(const char *directory, const ctk_runtime_options *optio
            put_program(&arena, directory, "dispatcher", PROGRAM(dispatcher), options->inside,
                        err) &&
            put_program(&arena, directory, "shim.so", PROGRAM(shim), options->inside, err);
+}
+
+bool ctk_runtime_add_board(const char *directory, const ctk_target *target, unsigned cores,
+                           ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    const ctk_board_files files = ctk_board_files_of(&arena, target, cores);
+    CTK_EACH (file, files)
+        if (!put(&arena, directory, ctk_path_join(&arena, "board", file->path), file->content, 0444,
+                 err))
+            return false;
+    return true;
+}
+
+/* The loader expands $LIB to its own architecture's directory. */
+bool ctk_runtime_add_preload(const char *directory, const char *name, const char *library,
+                             ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    return ctk_runtime_link(ctk_format(&arena, "%s/lib/aarch64-linux-gnu/%s", directory, name),
+                            library, err) &&
+           ctk_runtime_link(ctk_format(&arena, "%s/lib/x86_64-linux-gnu/%s", directory, name),
+                            "../../shim.so", err);
 }
 
 bool ctk_runtime_write_stubs(const char *directory, const char *inside, ctk_strings paths,

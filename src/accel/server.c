@@ -14,7 +14,6 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 
 enum {
     PATIENCE_SECONDS = 600 /* with an asker that was stopped */
@@ -38,15 +37,6 @@ static bool find_distribution(ctk_query *query, ctk_error *err)
            ctk_fail(err, CTK_FAILED, "no host builds are known for the distribution '%s'", name);
 }
 
-/* The same cause would otherwise be repeated for every program. */
-static void report(ctk_arena *arena, ctk_strings *reported, const char *path, const ctk_error *err)
-{
-    if (ctk_strings_have(*reported, err->cause))
-        return;
-    CTK_PUSH(arena, *reported, ctk_copy(arena, err->cause));
-    ctk_note("%s runs under QEMU, which is much slower: %s", ctk_path_name(path), err->cause);
-}
-
 /* The query's path is a name for the state of the root that asks. */
 static void describe_root(ctk_query *query)
 {
@@ -61,7 +51,7 @@ static void describe_root(ctk_query *query)
         ctk_warn("%s", err.cause);
 }
 
-static void answer(ctk_query query, int listener, ctk_strings *reported)
+static void answer(ctk_query query, int listener, ctk_map *reported)
 {
     CTK_SCOPED_ARENA(arena);
     CTK_SCOPED_FD connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
@@ -79,12 +69,16 @@ static void answer(ctk_query query, int listener, ctk_strings *reported)
     query.root = ctk_format(&arena, "/proc/self/fd/%d", root);
     query.path = path;
     ctk_error err;
-    if (*path != '/')
+    if (*path != '/') {
         describe_root(&query);
-    else if (ctk_query_file(&query, path) &&
-             !(find_distribution(&query, &err) && ctk_serve_package(&query, &err) &&
-               ctk_serve_cmake(&query, &err) && ctk_serve_cuda(&query, &err)))
-        report(lasting, reported, path, &err);
+        return;
+    }
+    const bool served = !ctk_query_file(&query, path) ||
+                        (find_distribution(&query, &err) && ctk_serve_package(&query, &err) &&
+                         ctk_serve_cmake(&query, &err) && ctk_serve_cuda(&query, &err));
+    /* The same cause would otherwise be repeated for every program. */
+    if (!served && ctk_map_add(lasting, reported, ctk_copy(lasting, err.cause)))
+        ctk_note("%s runs under QEMU, which is much slower: %s", ctk_path_name(path), err.cause);
 }
 
 /* The server must hold neither the caller's locks, nor a pipe that someone reads to its end. */
@@ -94,7 +88,6 @@ static void detach(int lifeline, int caller)
     ctk_close_all_but(kept, CTK_COUNT(kept));
     open("/dev/null", O_RDONLY);
     open("/dev/null", O_WRONLY);
-    setsid();
     /* A program is waiting, and can do without. */
     setenv("CTK_SYSROOT_RETRIES", "1", false);
     setenv("CTK_SYSROOT_STALL_MS", "10000", false);
@@ -124,7 +117,7 @@ static void serve(const ctk_server_options *options, int lifeline, int caller)
 {
     CTK_SCOPED_ARENA(arena);
     ctk_query blank = {.arena = &arena, .options = options};
-    ctk_strings reported = {0};
+    ctk_map reported = {0};
     ctk_error err;
     detach(lifeline, caller);
     const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -153,16 +146,15 @@ bool ctk_server_start(ctk_arena *arena, const ctk_server_options *options, const
 {
     int ends[2];
     CTK_SCOPED_FD caller = (int)syscall(SYS_pidfd_open, getpid(), 0);
-    const pid_t middle =
-        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
-    if (middle < 0)
+    const int side =
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? ctk_fork_detached() : -1;
+    if (side < 0)
         return ctk_fail_errno(err, "cannot start a process");
-    if (middle == 0 && fork() == 0)
+    if (side == 0) {
         serve(options, ends[1], caller);
-    if (middle == 0)
         _exit(0);
+    }
     close(ends[1]);
-    TEMP_FAILURE_RETRY(waitpid(middle, NULL, 0));
     char word[PATH_MAX + 1] = "";
     TEMP_FAILURE_RETRY(read(ends[0], word, PATH_MAX));
     *fetched = ctk_copy(arena, word);
