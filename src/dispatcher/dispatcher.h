@@ -21,6 +21,7 @@ typedef struct {
     list arguments;   /* those after it */
     list environment;
     bool is_behind_stub;
+    bool is_set_id; /* so its loader preloads nothing */
     bool loads_plugins;
     const char *constant, *replacement; /* in the host build; the second is not longer */
     const char *charsets; /* the directory of iconv's modules, if the program needs them */

@@ -42,11 +42,14 @@ static _Noreturn void emulate(const call *c, const char *file)
         argv = with_option(argv, "-cpu", JOIN(cpu, ",midr=", field(c->settings, "midr ")));
     const char *preload = field(c->settings, "preload ");
     /* ldd lists what the board would load: in this prefix, ld.so.preload is empty. */
-    if (variable(c, "LD_TRACE_LOADED_OBJECTS"))
+    if (variable(c, "LD_TRACE_LOADED_OBJECTS")) {
         argv = with_option(argv, "-L", JOIN(runtime, "/no-preload"));
-    else if (preload && (identify(file).is_dynamic || matches("*/ld-*.so*", c->path)))
-        argv = with_addition(c, with_addition(c, argv, "LD_PRELOAD", preload), "LD_LIBRARY_PATH",
-                             JOIN(runtime, "/driver"));
+    } else if (preload && !c->is_set_id &&
+               (identify(file).is_dynamic || matches("*/ld-*.so*", c->path))) {
+        argv = with_addition(c, argv, "LD_PRELOAD", preload);
+        argv = with_addition(c, argv, "LD_LIBRARY_PATH", JOIN(runtime, "/driver"));
+        argv = with_option(argv, "-E", "CTK_EMULATOR_QUERIES_ONLY=1");
+    }
     argv = with_option(argv, "-r", field(c->settings, "release "));
     argv = with_option(argv, "-0", c->name);
     start(c, "emulated", with_option(argv, "--", file), c->environment);
@@ -134,11 +137,11 @@ __attribute__((used)) static _Noreturn void begin(const char **stack)
     call c = {.settings = read_text(JOIN(runtime, "/settings")), .environment = {argv + count + 1}};
     while (c.environment.items[c.environment.count])
         c.environment.count++;
-    bool from_binfmt = false, is_set_id = false;
+    bool from_binfmt = false;
     const Elf64_auxv_t *value = (void *)(c.environment.items + c.environment.count + 1);
     for (; value->a_type != AT_NULL; value++) {
         from_binfmt |= value->a_type == AT_FLAGS && value->a_un.a_val & FROM_BINFMT;
-        is_set_id |= value->a_type == AT_SECURE && value->a_un.a_val;
+        c.is_set_id |= value->a_type == AT_SECURE && value->a_un.a_val;
         if (value->a_type == AT_EXECFD)
             CALL(close, value->a_un.a_val);
     }
@@ -155,9 +158,7 @@ __attribute__((used)) static _Noreturn void begin(const char **stack)
     const size_t own = is_stub ? 0 : 2;
     c.name = count ? argv[own] : "";
     c.arguments = (list){argv + own + 1, count ? count - own - 1 : 0};
-    /* The loader would preload no shim into a set-ID program. */
-    const char *mode = is_set_id ? AS_EMULATED : argv[0];
-    dispatch(&c, is_stub ? "/proc/self/exe" : argv[1], is_stub ? NULL : mode);
+    dispatch(&c, is_stub ? "/proc/self/exe" : argv[1], is_stub ? NULL : argv[0]);
 }
 
 __asm__(".text\n.globl _start\n_start: mov %rsp, %rdi\n call begin");

@@ -177,7 +177,7 @@ static void use_board_cpu(call *c)
 /* What is loaded into a program, or traces its loader, is meant for the Arm program. */
 static bool may_use_host(const call *c)
 {
-    return !field(c->settings, "no-host-builds") && !variable(c, "LD_PRELOAD") &&
+    return !field(c->settings, "no-host-builds") && !c->is_set_id && !variable(c, "LD_PRELOAD") &&
            !variable(c, "LD_AUDIT") && !variable(c, "LD_DEBUG") &&
            !variable(c, "LD_TRACE_LOADED_OBJECTS");
 }

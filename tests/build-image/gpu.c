@@ -1,4 +1,5 @@
-/* Asks the linked driver, the driver and NVML by name, and the device tree. */
+/* Asks the linked driver, the driver and NVML by name, and the device tree. Then it wants
+ * memory, which only a real GPU has. */
 #include <cuda.h>
 #include <dlfcn.h>
 #include <stdio.h>
@@ -18,4 +19,9 @@ int main(void)
     attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0);
     fgets(model, sizeof model, fopen("/proc/device-tree/model", "r"));
     printf("sm_%d%d on %s, %u in NVML\n", major, minor, model, count);
+    CUcontext context;
+    CUdeviceptr memory;
+    cuDevicePrimaryCtxRetain(&context, 0);
+    cuCtxSetCurrent(context);
+    return cuMemAlloc(&memory, 1) != CUDA_ERROR_NO_DEVICE;
 }

@@ -3,6 +3,8 @@
 # shellcheck disable=SC2016  # the steps expand their own variables
 load ../support/shell
 
+IDS=user:200000:65536
+
 setup_file() {
     common_setup
     require buildah umoci newuidmap
@@ -37,16 +39,6 @@ as_builder() {
         mount --bind "$0/passwd" /etc/passwd
         exec setpriv --reuid 54321 --regid 54321 --clear-groups env -i PATH=/usr/bin "$@"' "$PUBLIC" \
         HOME="$PUBLIC" XDG_DATA_HOME="$PROJECTS/data" XDG_RUNTIME_DIR="$PROJECTS/run" STORAGE_DRIVER=overlay "${@:2}"
-}
-
-# last_layer ARCHIVE DIRECTORY unpacks what the Dockerfile added, and lists it.
-last_layer() {
-    local layer
-    layer=$(tar -xOf "$1" manifest.json | jq -r '.[0].Layers[-1]')
-    mkdir "$2"
-    tar -xOf "$1" "$layer" >"$2.layer"
-    tar -xf "$2.layer" -C "$2"
-    tar --numeric-owner -tvf "$2.layer" | awk '{ $3 = $4 = $5 = ""; print }' | sort
 }
 
 # Links "app" to what the Dockerfile added to the image of that name, which saves writing an archive.
@@ -87,39 +79,38 @@ make_downloads() {
     local qemu name options
     make_downloads served
     qemu=$("$REPO/tests/material/get" package bookworm amd64 qemu-user-static)
-    dpkg-deb --fsys-tarfile "$qemu" | tar -xO ./usr/bin/qemu-aarch64-static | install /dev/stdin "$PROJECTS/qemu"
+    dpkg-deb --fsys-tarfile "$qemu" | tar -xO ./usr/bin/qemu-aarch64-static | install /dev/stdin "$PROJECTS/qemu-aarch64"
     start_server served
-    options=(--pull=false --build-arg "URL=$SERVER_URL" -t app)
+    options=(--pull=false --http-proxy=false --build-arg "URL=$SERVER_URL" -t app)
     new_project
     cp "$REPO/tests/build-image/Dockerfile" .
-    run -0 build "${options[@]}" --timings -o "$PROJECTS/root.tar" .
+    options+=("$PWD")
+    cd "$PROJECTS"
+    cp "$REPO/tests/build-image/describe" .
+    run -0 build --timings "${options[@]}"
     assert_contains "$output" 'plain Arm machine'
     assert_matches "$output" 'host +[^ ]*/cicc'
     assert_matches "$output" 'host +[^ ]*/cc1plus'
+    unshare --mount ./describe root --root "$PUBLIC/storage" --runroot "$PUBLIC/run" --storage-driver overlay
 
-    cp -R "$BASE" "$PROJECTS/base"
-    cd "$PROJECTS"
-    as_builder user:200000:65536 sh -ec 'buildah tag "$(buildah pull -q oci:base:latest)" base'
-    options+=("$OLDPWD")
-    as_builder user:200000:65536 "$PUBLIC/ctk-sysroot" build-image --mirror "$SERVER_URL" -o user.tar "${options[@]}"
-    as_builder user:200000:65536 buildah unshare unshare --mount sh -ec '
+    cp -R "$BASE" base
+    as_builder "$IDS" sh -ec 'buildah tag "$(buildah pull -q oci:base:latest)" base'
+    as_builder "$IDS" "$PUBLIC/ctk-sysroot" build-image --mirror "$SERVER_URL" "${options[@]}"
+    as_builder "$IDS" buildah unshare ./describe user
+    as_builder "$IDS" buildah unshare unshare --mount sh -ec '
         mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
-        printf %s ":arm:M:18:\xb7\x00::$PWD/qemu:POCF" >/proc/sys/fs/binfmt_misc/register
+        printf %s ":arm:M:18:\xb7\x00::$PWD/qemu-aarch64:POCF" >/proc/sys/fs/binfmt_misc/register
         buildah build --isolation chroot --platform linux/arm64 --format docker "$@"
-        buildah push -q app docker-archive:qemu.tar' - "${options[@]}"
+        ./describe qemu' - "${options[@]}"
 
     for name in qemu root user; do
-        last_layer "$name.tar" "$name" >"$name.list"
-        aarch64-linux-gnu-objcopy -R .comment "$name/opt/app/bin/app"
-        diff {qemu,"$name"}.list
-        diff -r {qemu,"$name"}/opt/app
-        diff -r {qemu,"$name"}/home
+        aarch64-linux-gnu-objcopy -R .comment "$name/app/bin/app"
+        diff -r qemu "$name"
     done
-    assert_contains "$(<root.list)" '1000/1000    home/dev/facts' '0/0    home/dev/by-sudo' \
-        '-rw-r----- 0/33    etc/vendor-arm64' opt/app/kernel.fatbin etc/alternatives/app usr/include/zlib.h \
-        _speedups.cpython-311-aarch64-linux-gnu.so
+    assert_contains "$(<root/files)" '1000/1000 home/dev/facts' '0/0 home/dev/by-sudo' \
+        '-rw-r----- 0/33 etc/vendor-arm64' opt/app/kernel.fatbin etc/alternatives/app usr/include/zlib.h \
+        markupsafe/_speedups.cpython-311-aarch64-linux-gnu.so
     assert_contains "$(<root/home/dev/facts)" aarch64 1.2.13
-    assert_json "$(tar -xOf root.tar manifest.json)" '.[0].RepoTags == ["app:latest"]'
 }
 
 @test "the steps see the board that the image's L4T names, with its GPU, and the image gets none of it" {
@@ -138,7 +129,7 @@ TEXT
     run -0 build -t app .
     link_last_layer
     assert_matches "$output" 'sm_87 on NVIDIA Jetson[^,]*Orin[^,]*, 1 in NVML'
-    assert_contains "$output" 'capability 8.7'
+    assert_contains "$output" 'capability 8.7' 'no GPU here'
     refute_contains "$(find app/)" nvidia nv_boot libcuda driver x86_64
     refute_contains "$(cat app/dynamic app/static)" LD_PRELOAD CTK_ /proc/driver
     assert_equal "$(grep -h LD_ app/dynamic app/static | uniq -c | xargs)" '4 LD_LIBRARY_PATH=/theirs'
@@ -250,10 +241,17 @@ TEXT
     assert_equal "$(<Dockerfile)" 'FROM base'
 }
 
-@test "an ordinary user needs subordinate IDs" {
+@test "an ordinary user needs subordinate IDs, and then writes an archive with other owners" {
+    start_server "$REAL_MIRROR"
     new_project
-    run -1 as_builder '' "$PUBLIC/ctk-sysroot" build-image .
+    printf 'FROM scratch\nCOPY --chown=33:0 Dockerfile /mine\n' >Dockerfile
+    local command=("$PUBLIC/ctk-sysroot" build-image --mirror "$SERVER_URL" -t mine -o app.tar .) manifest
+    run -1 as_builder '' "${command[@]}"
     assert_contains "$output" usermod --add-subuids
+    as_builder "$IDS" "${command[@]}"
+    manifest=$(tar -xOf app.tar manifest.json)
+    assert_json "$manifest" '.[0].RepoTags == ["mine:latest"]'
+    assert_matches "$(tar -xOf app.tar "$(jq -r '.[0].Layers[-1]' <<<"$manifest")" | tar --numeric-owner -tzv)" '33/0 .* mine'
 }
 
 @test "a directory that a step replaces loses its files in root's storage" {

@@ -17,7 +17,7 @@
 
 __attribute__((visibility("hidden"))) const char runtime[] = RUNTIME;
 
-static void restore(const char *name)
+static bool restore(const char *name)
 {
     char *value = getenv(name);
     char *own = value ? strstr(value, RUNTIME "/") : NULL;
@@ -25,12 +25,15 @@ static void restore(const char *name)
         unsetenv(name);
     else if (own)
         own[-1] = '\0';
+    return own != NULL;
 }
 
-/* Neither the program nor its children see what the dispatcher has added for the loader. */
+/* Neither the program nor its children see what the dispatcher has added for the loader, or for the
+ * emulator, which starts before this library. */
 __attribute__((constructor)) static void restore_environment(void)
 {
-    restore("LD_PRELOAD");
+    if (restore("LD_PRELOAD"))
+        unsetenv("CTK_EMULATOR_QUERIES_ONLY");
     restore("LD_LIBRARY_PATH");
 }
 
