@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#define WRITE_SIZE (256 << 10)
 /* A wrong file is read this far past twice the right size, to see what it is. */
 #define SLACK (64 << 20)
 #define MAX_MEASURED_SIZE UINT64_C(256000000000)
@@ -22,6 +23,7 @@ typedef struct {
     const char *file;  /* the spool */
     bool is_partial;   /* the item outlasts this run */
     ctk_spool spool;
+    ctk_buffer pending; /* libcurl's chunks are too small to write one by one */
     ctk_hasher hasher;
     ctk_mismatch found;
     bool arrived;
@@ -52,16 +54,23 @@ static bool account(void *context, ctk_bytes chunk, ctk_error *err)
                             : ctk_keep_going(fetch->stop, err);
 }
 
+static bool flush(incoming *a, ctk_error *err)
+{
+    const size_t size = a->pending.size;
+    a->pending.size = 0;
+    if (!ctk_write_all(a->spool.fd, a->pending.data, size, a->file, err))
+        return false;
+    if (a->request.location->remote)
+        ctk_write_behind(a->spool.fd, a->spool.available, size);
+    ctk_spool_grow(&a->spool, size);
+    return true;
+}
+
 static bool receive(void *context, ctk_bytes chunk, ctk_error *err)
 {
     incoming *a = context;
-    if (!account(a, chunk, err) ||
-        !ctk_write_all(a->spool.fd, chunk.data, chunk.size, a->file, err))
-        return false;
-    if (a->request.location->remote)
-        ctk_write_behind(a->spool.fd, a->found.size - chunk.size, chunk.size);
-    ctk_spool_grow(&a->spool, chunk.size);
-    return true;
+    ctk_buffer_add(&a->pending, chunk.data, chunk.size);
+    return account(a, chunk, err) && (a->pending.size < WRITE_SIZE || flush(a, err));
 }
 
 static bool download(incoming *a, ctk_error *err)
@@ -103,7 +112,11 @@ static bool read_source(incoming *a, ctk_error *err)
 static void *produce(void *argument)
 {
     incoming *a = argument;
+    CTK_SCOPED_ARENA(arena);
+    a->pending.arena = &arena;
     a->arrived = read_source(a, &a->failure) || a->found.aborted;
+    /* Also after a failure, for the next run to resume. */
+    a->arrived &= flush(a, &a->failure);
     if (!*a->found.sha256.hex)
         a->found.sha256 = ctk_hasher_finish(&a->hasher);
     ctk_hasher_discard(&a->hasher);
