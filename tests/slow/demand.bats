@@ -71,7 +71,7 @@ publish_cmake() {
 @test "so do clang, lld and mold" {
     start_server "$MIRROR"
     timed --mirror "$SERVER_URL" 'for linker in lld mold; do
-        clang++-14 -fuse-ld=$linker main.cpp -o $linker.out; ./$linker.out; done'
+        clang++-14 -fuse-ld=$linker main.cpp -o $linker.out; done; ./lld.out; ./mold.out'
     assert_contains "$output" 'sum 3sum 3'
     assert_ran host clang lld mold
 }
