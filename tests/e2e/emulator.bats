@@ -45,6 +45,14 @@ setup() {
     check_program textures
 }
 
+@test "arrays are copied, sampled as textures, and read and written as surfaces" {
+    check_program arrays
+}
+
+@test "a captured graph replays its work, and what breaks a capture gets CUDA's error" {
+    check_program graphs -lpthread
+}
+
 @test "host code that forgets to initialise or to wait fails, and passes once corrected" {
     check_streams
     for name in managed variable unrelated-managed detached; do

@@ -63,9 +63,11 @@ assert_not_covered() {
 }
 
 @test "what is not covered stops with its name" {
-    assert_not_covered "$FAULTS" volume "kernel read_volume(" "textures on arrays (tex.3d"
+    assert_not_covered "$FAULTS" cubemap "kernel read_cubemap(" "texture access (tex.cube"
     assert_not_covered "$FAULTS" tensor "tensor cores (mma."
     assert_not_covered "$FAULTS" graph "graphs (cudaGraphCreate)"
+    assert_not_covered "$FAULTS" graph-memory "allocates memory in a graph"
+    assert_not_covered "$FAULTS" mipmap "mipmaps (cudaMallocMipmappedArray)"
     printf '#include <cuda.h>\nint main() { cuInit(0); cuMemAddressFree(0, 0); }\n' >driver.cpp
     cuda_build driver driver.cpp -L"$TREE/lib64/stubs" -lcuda
     assert_not_covered ./driver - "driver API (cuMemAddressFree)"

@@ -104,10 +104,28 @@ __global__ void read_texture(int *values, cudaTextureObject_t texture)
         values[0] = tex1Dfetch<int>(texture, 0);
 }
 
-__global__ void read_volume(int *values, cudaTextureObject_t texture)
+__global__ void read_cubemap(int *values, cudaTextureObject_t texture)
 {
     if (texture)
-        values[0] = tex3D<int>(texture, 0, 0, 0);
+        values[0] = texCubemap<int>(texture, 0, 0, 0);
+}
+
+__global__ void write_surface(cudaSurfaceObject_t surface, int x, int y)
+{
+    if (is_culprit())
+        surf2Dwrite(1, surface, x, y);
+}
+
+static cudaSurfaceObject_t make_surface(bool frees_array = false)
+{
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+    cudaResourceDesc resource = {cudaResourceTypeArray};
+    cudaSurfaceObject_t surface;
+    MUST(cudaMallocArray(&resource.res.array.array, &format, 4, 3, cudaArraySurfaceLoadStore));
+    MUST(cudaCreateSurfaceObject(&surface, &resource));
+    if (frees_array)
+        MUST(cudaFreeArray(resource.res.array.array));
+    return surface;
 }
 
 __global__ void multiply_matrices(int *values)
@@ -127,7 +145,7 @@ int main(int, char **argv)
     MUST(cudaMalloc(&values, 100 * sizeof(int)));
     MUST(cudaMemset(values, 0, 100 * sizeof(int)));
     // clang-format off
-    if (what == "nothing") store<<<2, 64>>>(values, 99), read_volume<<<1, 1>>>(values, 0);
+    if (what == "nothing") store<<<2, 64>>>(values, 99), read_cubemap<<<1, 1>>>(values, 0);
     if (what == "overrun") store<<<2, 64>>>(values, 100);
     if (what == "underrun") store<<<2, 64>>>(values, -1);
     if (what == "null") store<<<2, 64>>>(nullptr, 0);
@@ -147,7 +165,13 @@ int main(int, char **argv)
     if (what == "assert") check_thread<<<2, 64>>>();
     if (what == "trap") trap<<<2, 64>>>();
     if (what == "texture") read_texture<<<2, 64>>>(values, 1);
-    if (what == "volume") read_volume<<<1, 1>>>(values, 1);
+    if (what == "surface") write_surface<<<2, 64>>>(make_surface(), 16, 0);
+    if (what == "surface-byte") write_surface<<<2, 64>>>(make_surface(), 1, 0);
+    if (what == "array") write_surface<<<2, 64>>>(make_surface(true), 0, 0);
+    if (what == "batch") store<<<2, 64>>>(values, 0), store<<<2, 64>>>(values, 100), store<<<2, 64>>>(nullptr, 0);
+    if (what == "mipmap") cudaMallocMipmappedArray(nullptr, nullptr, {}, 1);
+    if (what == "graph-memory") cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal), cudaMallocAsync(&values, 4, cudaStreamPerThread);
+    if (what == "cubemap") read_cubemap<<<1, 1>>>(values, 1);
     if (what == "question") return cudaDeviceGetP2PAttribute(host, cudaDevP2PAttrAccessSupported, 0, 0) != cudaErrorNotSupported;
     if (what == "tensor") multiply_matrices<<<1, 32>>>(values);
     if (what == "graph") cudaGraphCreate(&graph, 0);

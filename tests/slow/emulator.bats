@@ -14,6 +14,8 @@ check_release() {
     CTK_SYSROOT_EMULATOR_CHECKS=races assert_passes ./thrust
     check_modules
     check_program textures
+    check_program arrays
+    check_program graphs -lpthread
     check_interpreter
     check_streams
     check_races

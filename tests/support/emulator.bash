@@ -94,6 +94,11 @@ check_faults() {
     assert_fault recursion recurse cudaErrorIllegalAddress "stack"
     assert_fault call call cudaErrorInvalidPc "not a device function"
     assert_fault texture read_texture cudaErrorIllegalAddress "never created"
+    assert_fault surface write_surface cudaErrorIllegalAddress "out-of-bounds access at (16,0,0)"
+    assert_fault surface-byte write_surface cudaErrorMisalignedAddress "4 bytes at byte 1"
+    assert_fault array write_surface cudaErrorIllegalAddress "was freed"
+    assert_fault batch store cudaErrorIllegalAddress "offset 400"
+    refute_contains "$output" "address 0x0"
     assert_fault mask wrong_mask cudaErrorIllegalInstruction "leaves out the calling lane 5"
 }
 

@@ -46,7 +46,7 @@ static inline uint64_t generic_offset(Space space)
 typedef enum {
     REGION_DEVICE,     /* cudaMalloc */
     REGION_HEAP,       /* malloc in a kernel */
-    REGION_TEXTURE,    /* a texture object */
+    REGION_TEXTURE,    /* a texture or surface object */
     REGION_VARIABLE,   /* __device__ */
     REGION_CONSTANT,   /* __constant__ */
     REGION_MANAGED,    /* cudaMallocManaged */
@@ -62,7 +62,7 @@ typedef struct {
     bool remote; /* `data` only mirrors memory that is private to the program */
     unsigned flags;
     unsigned attachment;     /* from cudaStreamAttachMemAsync, or 0 */
-    const void *stream;      /* that managed memory is attached to, or that frees device memory */
+    void *stream;            /* that managed memory is attached to, or that frees device memory */
     const char *guarded_for; /* the kernel that keeps the host out of managed memory */
 } Region;
 

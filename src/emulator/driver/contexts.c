@@ -1,7 +1,12 @@
-/* Contexts. Each thread has a stack of them, but all share the one device's memory and streams. */
+/* The device and its contexts. Each thread has a stack of them, but all share memory and streams.
+ */
 #include "../runtime/runtime.h"
 
 #include <cuda.h>
+#include <stdio.h>
+
+#undef cuDeviceTotalMem
+#undef cuDeviceGetUuid
 
 struct CUctx_st {
     unsigned flags;
@@ -46,6 +51,38 @@ void release_primary_context(void)
 {
     runtime_has_primary = false;
     primary.flags = 0;
+}
+
+CUresult cuDeviceGet(CUdevice *handle, int device)
+{
+    WITH_DEVICE(handle, *handle = device);
+}
+
+CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device)
+{
+    int sm = (int)emulated_gpu()->sm;
+    WITH_DEVICE(major && minor, (*major = sm / 10, *minor = sm % 10));
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device)
+{
+    WITH_DEVICE(name && size > 0, snprintf(name, (size_t)size, "%s", emulated_gpu()->name));
+}
+
+CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device)
+{
+    WITH_DEVICE(bytes, *bytes = gpu_memory_bytes());
+}
+
+/* Scripts that load the driver by hand get this first version. */
+CUresult cuDeviceTotalMem(unsigned *bytes, CUdevice device)
+{
+    WITH_DEVICE(bytes, *bytes = (unsigned)MIN(gpu_memory_bytes(), UINT32_MAX));
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device)
+{
+    WITH_DEVICE(uuid, memcpy(uuid, GPU_UUID_BYTES, sizeof *uuid));
 }
 
 CUresult cuCtxPushCurrent_v2(CUcontext context)

@@ -128,7 +128,7 @@ cudaError_t launch_function(const void *host, unsigned x, unsigned y, unsigned z
     }
     CHECK_VALUE(!buffer || (!arguments && size && *size >= function->parameter_bytes));
     for (size_t i = 0; buffer && i < function->parameter_count; i++)
-        unpacked[i] = buffer + function->parameters[i].offset;
+        unpacked[i] = buffer + function->parameters[i].address;
     return cudaLaunchKernel(host, (dim3){x, y, z}, (dim3){width, height, depth},
                             buffer ? unpacked : arguments, shared, stream);
 }

@@ -1,56 +1,15 @@
-/* The driver API's questions about the device, and its functions by name. A call that only differs
+/* The driver API's errors, and its functions by name. A call that only differs
  * from one of the runtime's in its name is a row of runtime/aliases. */
 #include "../runtime/runtime.h"
 
 #include <cuda.h>
 #include <stdio.h>
 
-#undef cuDeviceTotalMem
-#undef cuDeviceGetUuid
 #undef cuGetProcAddress
 
 CUresult cuInit(unsigned flags)
 {
     return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
-}
-
-/* The body of a call that answers one question about the device. */
-#define ANSWER(valid, statement)                                                                   \
-    if (!(valid) || device)                                                                        \
-        return (valid) ? CUDA_ERROR_INVALID_DEVICE : CUDA_ERROR_INVALID_VALUE;                     \
-    (statement);                                                                                   \
-    return CUDA_SUCCESS
-
-CUresult cuDeviceGet(CUdevice *handle, int device)
-{
-    ANSWER(handle, *handle = device);
-}
-
-CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device)
-{
-    int sm = (int)emulated_gpu()->sm;
-    ANSWER(major && minor, (*major = sm / 10, *minor = sm % 10));
-}
-
-CUresult cuDeviceGetName(char *name, int size, CUdevice device)
-{
-    ANSWER(name && size > 0, snprintf(name, (size_t)size, "%s", emulated_gpu()->name));
-}
-
-CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device)
-{
-    ANSWER(bytes, *bytes = gpu_memory_bytes());
-}
-
-/* Scripts that load the driver by hand get this first version. */
-CUresult cuDeviceTotalMem(unsigned *bytes, CUdevice device)
-{
-    ANSWER(bytes, *bytes = (unsigned)MIN(gpu_memory_bytes(), UINT32_MAX));
-}
-
-CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device)
-{
-    ANSWER(uuid, memcpy(uuid, GPU_UUID_BYTES, sizeof *uuid));
 }
 
 CUresult cuGetErrorString(CUresult error, const char **text)

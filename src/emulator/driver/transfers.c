@@ -3,23 +3,15 @@
 
 #include <cuda.h>
 
-/* Defines a call, and the one with a stream. */
-#define BOTH(name, call, ...)                                                                      \
-    cudaError_t name##_async(__VA_ARGS__, cudaStream_t stream)                                     \
-    {                                                                                              \
-        return call;                                                                               \
-    }                                                                                              \
-    cudaError_t name(__VA_ARGS__)                                                                  \
-    {                                                                                              \
-        cudaStream_t stream = SYNCHRONOUS;                                                         \
-        return call;                                                                               \
-    }
 #define COPY(name, kind)                                                                           \
-    BOTH(name, cudaMemcpyAsync(to, from, size, kind, stream), void *to, const void *from,          \
-         size_t size)
-#define FILL(name, Word, repeat)                                                                   \
-    BOTH(name, fill_words(to, value *(repeat), sizeof value, count, stream), void *to, Word value, \
-         size_t count)
+    cudaError_t name(void *to, const void *from, size_t size, cudaStream_t stream)                 \
+    {                                                                                              \
+        return cudaMemcpyAsync(to, from, size, kind, stream);                                      \
+    }
+COPY(copy_any, cudaMemcpyDefault)
+COPY(copy_to_device, cudaMemcpyHostToDevice)
+COPY(copy_to_host, cudaMemcpyDeviceToHost)
+COPY(copy_on_device, cudaMemcpyDeviceToDevice)
 
 static cudaError_t fill_words(void *to, uint32_t pattern, size_t size, size_t count,
                               cudaStream_t stream)
@@ -29,7 +21,17 @@ static cudaError_t fill_words(void *to, uint32_t pattern, size_t size, size_t co
                     (struct cudaExtent){size * count, 1, 1}, stream);
 }
 
-static cudaError_t copy_rectangle(const CUDA_MEMCPY2D *copy, cudaStream_t stream)
+cudaError_t fill_16(void *to, uint16_t value, size_t count, cudaStream_t stream)
+{
+    return fill_words(to, value * 0x10001u, sizeof value, count, stream);
+}
+
+cudaError_t fill_32(void *to, uint32_t value, size_t count, cudaStream_t stream)
+{
+    return fill_words(to, value, sizeof value, count, stream);
+}
+
+cudaError_t copy_2d(const CUDA_MEMCPY2D *copy, cudaStream_t stream)
 {
     CHECK_VALUE(copy);
     if (copy->srcMemoryType == CU_MEMORYTYPE_ARRAY || copy->dstMemoryType == CU_MEMORYTYPE_ARRAY)
@@ -41,14 +43,6 @@ static cudaError_t copy_rectangle(const CUDA_MEMCPY2D *copy, cudaStream_t stream
                              from + copy->srcY * copy->srcPitch + copy->srcXInBytes, copy->srcPitch,
                              copy->WidthInBytes, copy->Height, cudaMemcpyDefault, stream);
 }
-
-COPY(copy_any, cudaMemcpyDefault)
-COPY(copy_to_device, cudaMemcpyHostToDevice)
-COPY(copy_to_host, cudaMemcpyDeviceToHost)
-COPY(copy_on_device, cudaMemcpyDeviceToDevice)
-BOTH(copy_2d, copy_rectangle(copy, stream), const CUDA_MEMCPY2D *copy)
-FILL(fill_16, uint16_t, 0x10001u)
-FILL(fill_32, uint32_t, 1)
 
 cudaError_t find_address_range(uint64_t *base, size_t *size, uint64_t address)
 {

@@ -73,11 +73,11 @@ static uint64_t operate(Warp *warp, const Instruction *instruction, unsigned lan
     return before;
 }
 
-static void run_mbarrier(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_mbarrier(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     FOR_LANES (lane, lanes)
         operand(warp, instruction, 0)[lane] =
-            operate(warp, instruction, (unsigned)lane, operand(warp, instruction, 1)[lane]);
+            operate(warp, instruction, lane, operand(warp, instruction, 1)[lane]);
 }
 
 static COMPUTE(pending_count)
@@ -112,10 +112,9 @@ static void decode_mbarrier(Statement *statement, Instruction *instruction)
 
 /* Slots: 1 is the size; 2 is how much of it to read, or whether to read nothing; 3 is the base of
  * the mbarrier to signal, whose offset is in 4. `count` is the alignment. */
-static void run_copy(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_copy(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
-    FOR_LANES (each, lanes) {
-        unsigned lane = (unsigned)each;
+    FOR_LANES (lane, lanes) {
         uint32_t size = (uint32_t)operand(warp, instruction, 1)[lane];
         uint32_t read = (uint32_t)operand(warp, instruction, 2)[lane];
         if (instruction->flags & IGNORES_SOURCE)
@@ -187,7 +186,7 @@ static void decode_copy(Statement *statement, Instruction *instruction)
 }
 
 const Opcode async_opcodes[] = {
-    {"mbarrier", decode_mbarrier, 1, run_mbarrier, NULL},
-    {"cp", decode_copy, 0, run_copy, NULL},
+    {"mbarrier", decode_mbarrier, 1, run_mbarrier},
+    {"cp", decode_copy, 0, run_copy},
     {0},
 };

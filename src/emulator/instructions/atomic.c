@@ -16,9 +16,9 @@ static COMPUTE(flushed_sum)
 }
 
 /* Remote memory is updated at its address in the program, which is 0 for all other memory. */
-static uint64_t remote_address(const Warp *warp, const Instruction *instruction, size_t lane)
+static uint64_t remote_address(const Warp *warp, const Instruction *instruction, unsigned lane)
 {
-    uint64_t address = generic_address(warp, &instruction->address, (unsigned)lane);
+    uint64_t address = generic_address(warp, &instruction->address, lane);
     return !(address >> WINDOW_SHIFT) && region_at(address)->remote ? address : 0;
 }
 
@@ -46,7 +46,7 @@ static uint64_t update(Warp *warp, const Instruction *instruction, Compute compu
 }
 
 /* Slots: `count` targets, then as many sources, then the new value of a compare-and-swap. */
-static void run_atomic(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_atomic(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint8_t *places[WARP_SIZE];
     unsigned size = type_size(instruction->type), count = instruction->count;
@@ -55,7 +55,7 @@ static void run_atomic(Warp *warp, const Instruction *instruction, const Lanes *
     FOR_LANES (lane, lanes) {
         Compute compute = instruction->compute;
         if (compute == flushed_sum &&
-            space_of(generic_address(warp, &instruction->address, (unsigned)lane)) == SPACE_SHARED)
+            space_of(generic_address(warp, &instruction->address, lane)) == SPACE_SHARED)
             compute = float_sum;
         uint64_t remote = remote_address(warp, instruction, lane);
         for (unsigned i = 0; i < count; i++)
@@ -67,7 +67,7 @@ static void run_atomic(Warp *warp, const Instruction *instruction, const Lanes *
 
 /* The 128-bit exchange and compare-and-swap, which are atomic among a GPU's threads only. Slots
  * come in pairs: the target, the value to compare with, and the new value. */
-static void run_wide_atomic(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_wide_atomic(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint8_t *places[WARP_SIZE];
     locate_lanes(warp, instruction, 2 * sizeof(uint64_t), ACCESS_ATOMIC, lanes, places);
@@ -143,6 +143,6 @@ static void decode_atomic(Statement *statement, Instruction *instruction)
 }
 
 const Opcode atomic_opcodes[] = {
-    {"atom red", decode_atomic, 0, run_atomic, NULL},
+    {"atom red", decode_atomic, 0, run_atomic},
     {0},
 };

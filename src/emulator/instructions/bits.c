@@ -64,7 +64,7 @@ static COMPUTE(extract_field)
     return sign_extended(shifted_right(type, a, b & 0xff), c & 0xff, type->sign);
 }
 
-static void run_insert_field(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_insert_field(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *target = operand(warp, instruction, 0);
     const uint64_t *field = operand(warp, instruction, 1), *into = operand(warp, instruction, 2);
@@ -76,10 +76,10 @@ static void run_insert_field(Warp *warp, const Instruction *instruction, const L
     }
 }
 
-/* `mode` is set by .clamp, and clear for .wrap. */
+/* `mode` is 1 for .clamp. */
 static unsigned amount_of(const Instruction *instruction, uint64_t amount)
 {
-    return instruction->mode && (uint32_t)amount > 31 ? 32 : amount & 31;
+    return instruction->mode == 1 && (uint32_t)amount > 31 ? 32 : amount & 31;
 }
 
 static FORMULA(extend_field, sign_extended(a, amount_of(instruction, b), type->sign));
@@ -97,8 +97,6 @@ static COMPUTE(look_up_logic)
     return result;
 }
 
-#define PERMUTE_MODES "f4e b4e rc8 ecl ecr rc16"
-
 static COMPUTE(permute_bytes)
 {
     static const uint16_t selectors[][4] = {
@@ -115,22 +113,10 @@ static COMPUTE(permute_bytes)
     return result;
 }
 
-static void decode_find(Statement *statement, Instruction *instruction)
-{
-    instruction->mode = take(statement, "shiftamt");
-    decode_plain(statement, instruction);
-}
-
-static void decode_limited(Statement *statement, Instruction *instruction)
-{
-    instruction->mode = take_required(statement, "wrap clamp");
-    decode_plain(statement, instruction);
-}
-
 static void decode_funnel(Statement *statement, Instruction *instruction)
 {
     instruction->compute = take_required(statement, "l r") ? funnel_right : funnel_left;
-    decode_limited(statement, instruction);
+    decode_plain(statement, instruction);
 }
 
 static void decode_logic(Statement *statement, Instruction *instruction)
@@ -140,31 +126,25 @@ static void decode_logic(Statement *statement, Instruction *instruction)
     instruction->mode = (unsigned)statement->operands[4].literal.bits;
 }
 
-static void decode_permute(Statement *statement, Instruction *instruction)
-{
-    instruction->mode = (unsigned)(take_one_of(statement, PERMUTE_MODES) + 1);
-    decode_plain(statement, instruction);
-}
-
 const Opcode bit_opcodes[] = {
-    {"and", decode_plain, 2, run_and, NULL},
-    {"or", decode_plain, 2, run_or, NULL},
-    {"xor", decode_plain, 2, run_xor, NULL},
-    {"not", decode_plain, 1, run_not, NULL},
-    {"shl", decode_plain, 2, run_shift_left, NULL},
-    {"shr", decode_plain, 2, run_shift_right, NULL},
+    {"and", decode_plain, 2, run_and},
+    {"or", decode_plain, 2, run_or},
+    {"xor", decode_plain, 2, run_xor},
+    {"not", decode_plain, 1, run_not},
+    {"shl", decode_plain, 2, run_shift_left},
+    {"shr", decode_plain, 2, run_shift_right},
     {"cnot", decode_plain, 1, NULL, is_zero},
     {"popc", decode_plain, 1, NULL, count_ones},
     {"clz", decode_plain, 1, NULL, leading_zeros},
-    {"bfind", decode_find, 1, NULL, find_top_bit},
+    {"bfind", decode_plain, 1, NULL, find_top_bit, "shiftamt"},
     {"fns", decode_plain, 3, NULL, find_nth_one},
     {"brev", decode_plain, 1, NULL, reversed},
     {"bfe", decode_plain, 3, NULL, extract_field},
-    {"bfi", decode_plain, 4, run_insert_field, NULL},
-    {"szext", decode_limited, 2, NULL, extend_field},
-    {"bmsk", decode_limited, 2, NULL, field_mask},
-    {"shf", decode_funnel, 3, NULL, NULL},
+    {"bfi", decode_plain, 4, run_insert_field},
+    {"szext", decode_plain, 2, NULL, extend_field, "clamp wrap"},
+    {"bmsk", decode_plain, 2, NULL, field_mask, "clamp wrap"},
+    {"shf", decode_funnel, 3, NULL, NULL, "clamp wrap"},
     {"lop3", decode_logic, 4, NULL, look_up_logic},
-    {"prmt", decode_permute, 3, NULL, permute_bytes},
+    {"prmt", decode_plain, 3, NULL, permute_bytes, "f4e b4e rc8 ecl ecr rc16"},
     {0},
 };

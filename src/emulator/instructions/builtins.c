@@ -2,22 +2,9 @@
 #include "formats.h"
 #include "instructions.h"
 
+#include <printf.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static FILE *output;
-static char *output_text;
-static size_t output_size;
-
-void send_device_output(void)
-{
-    if (!output)
-        return;
-    fclose(output);
-    output = NULL;
-    send_output((Text){output_text, output_size});
-    free(output_text);
-}
 
 /* Checks every byte up to the end of the string or the limit. */
 static const char *device_string(Warp *warp, unsigned lane, uint64_t address, uint64_t limit)
@@ -46,71 +33,41 @@ static uint64_t next_argument(Arguments *arguments, unsigned size)
     return value;
 }
 
-static int read_amount(const char **format, Arguments *arguments)
-{
-    if (**format == '*') {
-        ++*format;
-        return (int)next_argument(arguments, 4);
-    }
-    int amount = 0;
-    for (; **format >= '0' && **format <= '9'; ++*format)
-        amount = amount < 100000 ? amount * 10 + (**format - '0') : amount;
-    return amount;
-}
-
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 
-/* Prints the conversion that starts after a percent sign, and returns what follows it. */
-static const char *print_conversion(const char *format, Arguments *arguments)
+/* Prints the conversion that starts at a percent sign, and returns what follows it. */
+static const char *print_conversion(FILE *output, const char *format, Arguments *arguments)
 {
-    const char *flags = format;
-    int flag_count = (int)strspn(flags, "#0- +");
-    format += flag_count;
-    int width = read_amount(&format, arguments), precision = -1;
-    if (*format == '.') {
-        format++;
-        precision = read_amount(&format, arguments);
+    size_t length = 1 + strspn(format + 1, "#- +0123456789*.hlzjt");
+    if (!format[length] || !strchr("diouxXcpseEfFgGaA%", format[length])) {
+        fwrite(format, 1, length, output);
+        return format + length;
     }
-    Text length = {format, strspn(format, "hlzjt")};
-    format += length.length;
-    bool wide = length.length && *length.start != 'h';
-    char letter = *format, host_format[32];
-    bool is_integer = letter && strchr("diouxX", letter);
-    snprintf(host_format, sizeof host_format, "%%%.*s*.*%s%c", flag_count < 16 ? flag_count : 16,
-             flags,
-             !is_integer          ? ""
-             : wide               ? "ll"
-             : length.length == 1 ? "h"
-             : length.length      ? "hh"
-                                  : "",
-             letter);
-    if (is_integer && wide) {
-        fprintf(output, host_format, width, precision, (long long)next_argument(arguments, 8));
-    } else if (is_integer || letter == 'c') {
-        fprintf(output, host_format, width, precision, (int)next_argument(arguments, 4));
-    } else if (letter && strchr("eEfFgGaA", letter)) {
-        fprintf(output, host_format, width, precision, f64_of(next_argument(arguments, 8)));
-    } else if (letter == 'p') {
-        fprintf(output, host_format, width, precision,
-                (void *)(uintptr_t)next_argument(arguments, 8));
-    } else if (letter == 's') {
-        fprintf(output, host_format, width, precision,
-                device_string(arguments->warp, arguments->lane, next_argument(arguments, 8),
-                              precision < 0 ? UINT64_MAX : (uint64_t)precision));
-    } else if (letter == '%') {
-        fputc('%', output);
-    } else {
-        fprintf(output, "%%%.*s", (int)(format - flags), flags);
-        return format;
+    char *conversion = text_copy((Text){format, length + 1}), *dot = strchr(conversion, '.');
+    int types[3];
+    uint64_t values[3] = {0}, *last = values;
+    size_t count = parse_printf_format(conversion, COUNT(types), types);
+    for (size_t i = 0; i < count; i++) {
+        last = &values[i];
+        *last = next_argument(arguments, (types[i] & ~PA_FLAG_SHORT) <= PA_WCHAR ? 4 : 8);
     }
-    return format + 1;
+    if (format[length] == 's') {
+        int limit = !dot ? -1 : dot[1] == '*' ? (int)last[-1] : (int)strtol(dot + 1, NULL, 10);
+        *last = (uintptr_t)device_string(arguments->warp, arguments->lane, *last, (uint64_t)limit);
+    }
+    /* Doubles are passed in other registers than the rest, so this serves every conversion. */
+    fprintf(output, conversion, values[0], values[1], values[2], f64_of(*last));
+    free(conversion);
+    return format + length + 1;
 }
 
 static uint64_t device_printf(Warp *warp, unsigned lane, const uint64_t given[])
 {
+    static FILE *output;
     if (!given[0])
         return (uint64_t)-1;
-    if (!output && !(output = open_memstream(&output_text, &output_size)))
+    if (!output &&
+        !(output = fopencookie(NULL, "w", (cookie_io_functions_t){.write = send_output})))
         stop("out of memory");
     Arguments arguments = {warp, lane, given[1], 0};
     for (const char *format = device_string(warp, lane, given[0], UINT64_MAX); *format;) {
@@ -118,7 +75,7 @@ static uint64_t device_printf(Warp *warp, unsigned lane, const uint64_t given[])
         fwrite(format, 1, plain, output);
         format += plain;
         if (*format)
-            format = print_conversion(format + 1, &arguments);
+            format = print_conversion(output, format, &arguments);
     }
     return arguments.count;
 }
@@ -140,9 +97,8 @@ static uint64_t device_assert(Warp *warp, unsigned lane, const uint64_t given[])
     fail(warp, lane, OUTCOME_ASSERT, "an assertion failed");
 }
 
-static uint64_t device_malloc(Warp *warp, unsigned lane, const uint64_t given[])
+static uint64_t device_malloc(Warp *warp, unsigned lane UNUSED, const uint64_t given[])
 {
-    (void)lane;
     uint64_t limit = warp->block->grid->launch->heap_limit;
     if (given[0] > limit || region_table->bytes[REGION_HEAP] + given[0] > limit)
         return 0;

@@ -63,37 +63,23 @@ static bool combined(const Instruction *instruction, bool outcome, uint64_t pred
                                               : outcome != other;
 }
 
-static void run_set_predicates(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+/* setp gives two predicates, and set, which has a type, a value. */
+static void run_set(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *p = operand(warp, instruction, 0), *q = operand(warp, instruction, SECOND_TARGET);
     const uint64_t *a = operand(warp, instruction, 1), *b = operand(warp, instruction, 2);
     const uint64_t *c = operand(warp, instruction, 3);
+    const Type *type = instruction->type;
     bool packed = instruction->source_type->elements == 2;
+    uint64_t truth = packed ? UINT16_MAX : UINT32_MAX;
+    if (type && type->kind == KIND_FLOAT)
+        truth = float_from_double(type, 1, ROUND_EVEN);
     FOR_LANES (lane, lanes) {
         bool first = holds(instruction, a[lane], b[lane]);
         bool second = packed ? holds(instruction, a[lane] >> 16, b[lane] >> 16) : !first;
-        uint64_t predicate = c[lane];
-        q[lane] = combined(instruction, second, predicate);
-        p[lane] = combined(instruction, first, predicate);
-    }
-}
-
-static void run_set_value(Warp *warp, const Instruction *instruction, const Lanes *lanes)
-{
-    uint64_t *target = operand(warp, instruction, 0);
-    const uint64_t *a = operand(warp, instruction, 1), *b = operand(warp, instruction, 2);
-    const uint64_t *c = operand(warp, instruction, 3);
-    const Type *type = instruction->type;
-    unsigned elements = instruction->source_type->elements;
-    uint64_t truth =
-        type->kind == KIND_FLOAT ? float_from_double(type, 1, ROUND_EVEN) : low_bits(32 / elements);
-    FOR_LANES (lane, lanes) {
-        uint64_t result = 0;
-        for (unsigned shift = 0; shift < 16 * elements; shift += 16)
-            if (combined(instruction, holds(instruction, a[lane] >> shift, b[lane] >> shift),
-                         c[lane]))
-                result |= truth << shift;
-        target[lane] = result;
+        first = combined(instruction, first, c[lane]);
+        q[lane] = second = combined(instruction, second, c[lane]);
+        p[lane] = type ? first * truth | (packed && second) * truth << 16 : first;
     }
 }
 
@@ -152,9 +138,9 @@ static void decode_select_by_sign(Statement *statement, Instruction *instruction
 }
 
 const Opcode compare_opcodes[] = {
-    {"setp", decode_set_predicates, 0, run_set_predicates, NULL},
-    {"selp", decode_plain, 3, run_select, NULL},
-    {"set", decode_set_value, 0, run_set_value, NULL},
+    {"setp", decode_set_predicates, 0, run_set},
+    {"selp", decode_plain, 3, run_select},
+    {"set", decode_set_value, 0, run_set},
     {"slct", decode_select_by_sign, 3, NULL, select_by_sign},
     {0},
 };

@@ -1,17 +1,12 @@
 /* Branches, calls, and the end of a thread. */
-#include "../ptx/builder.h"
 #include "instructions.h"
 
 /* A call's results and arguments are .param variables in the caller's frame. */
-typedef struct {
-    uint64_t offset, size;
-} Passed;
-
 struct Call {
     Function *callee; /* NULL when slot 1 holds its address */
     bool leaves_program;
     size_t result_count, argument_count;
-    Passed passed[]; /* results, then arguments */
+    Piece passed[]; /* results, then arguments */
 };
 
 static void decode_leave(Statement *statement, Instruction *instruction)
@@ -27,13 +22,13 @@ static void decode_branch(Statement *statement, Instruction *instruction)
     refer_to_label(statement, &statement->operands[0]);
 }
 
-static void run_indexed_branch(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_indexed_branch(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     const Instruction *table = instruction + instruction->jump;
     FOR_LANES (lane, lanes) {
         uint32_t choice = (uint32_t)operand(warp, instruction, 1)[lane];
         if (choice >= table->jump - 1)
-            fail(warp, (unsigned)lane, OUTCOME_BAD_JUMP, "a jump table has no entry %u", choice);
+            fail(warp, lane, OUTCOME_BAD_JUMP, "a jump table has no entry %u", choice);
         const Instruction *entry = table + 1 + choice;
         warp_continue(warp, warp->frame, entry + entry->jump, 1u << lane);
     }
@@ -50,19 +45,17 @@ static void decode_indexed_branch(Statement *statement, Instruction *instruction
 
 static void copy_on_stack(Warp *warp, uint32_t mask, uint64_t to, uint64_t from, uint64_t size)
 {
-    FOR_BITS (lane, mask)
+    FOR_LANES (lane, mask)
         memcpy(stack_at(warp, lane, to), stack_at(warp, lane, from), size);
 }
 
 /* libcudadevrt has PTX for some of these, but all of them end up in the driver. */
 static bool is_device_runtime(const Function *function)
 {
-    static const char *const prefixes[] = {"__cudaCDP", "cudaLaunchDevice",
-                                           "cudaGetParameterBuffer"};
-    for (size_t i = 0; i < COUNT(prefixes); i++)
-        if (!strncmp(function->name, prefixes[i], strlen(prefixes[i])))
-            return true;
-    return !function->body && strstr(function->name, "cnp");
+    const char *name = function->name;
+    return strstr(name, "__cudaCDP") == name || strstr(name, "cudaLaunchDevice") == name ||
+           strstr(name, "cudaGetParameterBuffer") == name ||
+           (!function->body && strstr(name, "cnp"));
 }
 
 static void call_builtin(Warp *warp, const Instruction *instruction, const Function *callee,
@@ -73,18 +66,18 @@ static void call_builtin(Warp *warp, const Instruction *instruction, const Funct
     if (!builtin || call->argument_count > MAX_BUILTIN_ARGUMENTS)
         stop_not_covered(
             warp, is_device_runtime(callee) ? "dynamic parallelism" : "a function that has no PTX",
-            text_of(demangle(text_of(callee->name))));
+            text_of(callee->name));
     uint64_t base = warp->frame->stack_base;
-    FOR_BITS (lane, mask) {
+    FOR_LANES (lane, mask) {
         uint64_t arguments[MAX_BUILTIN_ARGUMENTS] = {0};
         for (size_t i = 0; i < call->argument_count; i++) {
-            const Passed *argument = &call->passed[call->result_count + i];
-            memcpy(&arguments[i], stack_at(warp, lane, base + argument->offset),
+            const Piece *argument = &call->passed[call->result_count + i];
+            memcpy(&arguments[i], stack_at(warp, lane, base + argument->address),
                    MIN(argument->size, sizeof arguments[i]));
         }
         uint64_t result = builtin(warp, lane, arguments);
         if (call->result_count)
-            memcpy(stack_at(warp, lane, base + call->passed[0].offset), &result,
+            memcpy(stack_at(warp, lane, base + call->passed[0].address), &result,
                    MIN(call->passed[0].size, sizeof result));
     }
     warp_continue(warp, warp->frame, instruction + 1, mask);
@@ -98,29 +91,29 @@ static void call_function(Warp *warp, const Instruction *instruction, Function *
         call_builtin(warp, instruction, callee, mask);
         return;
     }
-    if (callee->is_kernel || callee->parameter_count != call->argument_count ||
+    if (callee->about.kernel || callee->about.parameter_count != call->argument_count ||
         callee->result_count < call->result_count)
         fail(warp, first_lane(mask), OUTCOME_BAD_JUMP, "a call does not fit the function %s",
              callee->name);
     Frame *frame = frame_enter(warp, callee, warp->frame, mask);
     frame->call = instruction;
     for (size_t i = 0; i < call->argument_count; i++) {
-        const Passed *argument = &call->passed[call->result_count + i];
+        const Piece *argument = &call->passed[call->result_count + i];
         const Symbol *parameter = &callee->parameters[i];
         copy_on_stack(warp, mask, frame->stack_base + parameter->address,
-                      warp->frame->stack_base + argument->offset,
+                      warp->frame->stack_base + argument->address,
                       MIN(argument->size, parameter->size));
     }
 }
 
-static void run_call(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_call(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     if (instruction->call->callee) {
-        call_function(warp, instruction, instruction->call->callee, lanes->mask);
+        call_function(warp, instruction, instruction->call->callee, lanes);
         return;
     }
     const uint64_t *addresses = operand(warp, instruction, 1);
-    for (uint32_t left = lanes->mask; left;) {
+    for (uint32_t left = lanes; left;) {
         uint64_t address = addresses[first_lane(left)];
         Function *callee = program_function_at(warp->block->grid->program, address);
         if (!callee)
@@ -128,14 +121,14 @@ static void run_call(Warp *warp, const Instruction *instruction, const Lanes *la
                  "a call through the pointer 0x%llx, which is not a device function of this module",
                  (unsigned long long)address);
         uint32_t together = 0;
-        FOR_BITS (lane, left)
+        FOR_LANES (lane, left)
             together |= (uint32_t)(addresses[lane] == address) << lane;
         call_function(warp, instruction, callee, together);
         left &= ~together;
     }
 }
 
-static size_t add_passed(Statement *statement, const Operand *list, Passed *passed)
+static size_t add_passed(Statement *statement, const Operand *list, Piece *passed)
 {
     if (list->kind != OPERAND_LIST)
         return 0;
@@ -143,7 +136,7 @@ static size_t add_passed(Statement *statement, const Operand *list, Passed *pass
         const Symbol *symbol = list->elements[i].symbol;
         require(statement, symbol && symbol->space == SPACE_LOCAL);
         if (symbol)
-            passed[i] = (Passed){symbol->address, symbol->size};
+            passed[i] = (Piece){symbol->address, symbol->size};
     }
     return list->count;
 }
@@ -152,7 +145,7 @@ static void decode_call(Statement *statement, Instruction *instruction)
 {
     decode_leave(statement, instruction);
     const Operand *target = &statement->operands[statement->operands[0].kind == OPERAND_LIST];
-    struct Call *call = allocate(sizeof *call + statement->element_count * sizeof(Passed));
+    struct Call *call = allocate(sizeof *call + statement->element_count * sizeof(Piece));
     call->result_count = add_passed(statement, &statement->operands[0], call->passed);
     call->argument_count = add_passed(statement, target + 1, call->passed + call->result_count);
     call->callee = target->symbol ? target->symbol->function : NULL;
@@ -162,40 +155,39 @@ static void decode_call(Statement *statement, Instruction *instruction)
         instruction->slots[1] = target_slot(statement, target);
     instruction->call = call;
     /* A pointer may lead anywhere, and printf, malloc and free all have state. */
-    statement->builder->function->needs_order |=
+    statement->function->about.needs_order |=
         !call->callee || (!call->callee->body && strcmp(call->callee->name, "__assertfail") != 0);
 }
 
 /* `count` is set for exit, which leaves every function. */
-void run_return(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+void run_return(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     Frame *frame = warp->frame, *caller = frame->caller;
     if (!caller || instruction->count) {
-        warp_exit(warp, lanes->mask);
+        warp_exit(warp, lanes);
         return;
     }
     const struct Call *call = frame->call->call;
     for (size_t i = 0; i < call->result_count; i++) {
         const Symbol *result = &frame->function->results[i];
-        copy_on_stack(warp, lanes->mask, caller->stack_base + call->passed[i].offset,
+        copy_on_stack(warp, lanes, caller->stack_base + call->passed[i].address,
                       frame->stack_base + result->address, MIN(call->passed[i].size, result->size));
     }
-    warp_continue(warp, caller, frame->call + 1, lanes->mask);
-    frame_leave(frame, lanes->mask);
+    warp_continue(warp, caller, frame->call + 1, lanes);
+    frame_leave(frame, lanes);
 }
 
-static void run_trap(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_trap(Warp *warp, const Instruction *instruction UNUSED, uint32_t lanes)
 {
-    (void)instruction;
-    fail(warp, lanes->list[0], OUTCOME_TRAP, "it reached a trap");
+    fail(warp, first_lane(lanes), OUTCOME_TRAP, "it reached a trap");
 }
 
 const Opcode control_opcodes[] = {
-    {"bra", decode_branch, 0, NULL, NULL},
-    {"ret", decode_leave, 0, run_return, NULL},
-    {"call", decode_call, 0, run_call, NULL},
-    {"exit", decode_leave, 1, run_return, NULL},
-    {"brx", decode_indexed_branch, 0, run_indexed_branch, NULL},
-    {"trap brkpt", decode_leave, 0, run_trap, NULL},
+    {"bra", decode_branch, 0},
+    {"ret", decode_leave, 0, run_return},
+    {"call", decode_call, 0, run_call},
+    {"exit", decode_leave, 1, run_return},
+    {"brx", decode_indexed_branch, 0, run_indexed_branch},
+    {"trap brkpt", decode_leave, 0, run_trap},
     {0},
 };

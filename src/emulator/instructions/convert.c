@@ -128,7 +128,7 @@ static COMPUTE(float_to_tf32)
 }
 
 /* The upper element comes from the first of two sources, or from the upper half of one. */
-static void run_convert_pair(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_convert_pair(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *target = operand(warp, instruction, 0);
     const uint64_t *upper = operand(warp, instruction, 1);
@@ -193,4 +193,4 @@ static void decode_convert(Statement *statement, Instruction *instruction)
         instruction->run = run_resize;
 }
 
-const Opcode convert_opcodes[] = {{"cvt", decode_convert, 0, NULL, NULL}, {0}};
+const Opcode convert_opcodes[] = {{"cvt", decode_convert, 0}, {0}};

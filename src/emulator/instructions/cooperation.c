@@ -25,7 +25,7 @@ enum {
 static void gather(const Warp *warp, uint32_t members, uint64_t mask, uint64_t values[WARP_SIZE])
 {
     memset(values, 0, WARP_SIZE * sizeof *values);
-    FOR_BITS (lane, members)
+    FOR_LANES (lane, members)
         values[lane] = *parked_operand(warp, lane, 1) & mask;
 }
 
@@ -45,7 +45,7 @@ static void shuffle(Warp *warp, uint32_t members)
     uint64_t values[WARP_SIZE];
     unsigned mode = leading(warp, members)->mode;
     gather(warp, members, UINT32_MAX, values);
-    FOR_BITS (lane, members) {
+    FOR_LANES (lane, members) {
         int own = (int)lane, choice = (int)(*parked_operand(warp, lane, 2) & 31);
         int control = (int)(*parked_operand(warp, lane, 3) & 0xffff), segment = control >> 8 & 31;
         int bound = (own & segment) | (control & 31 & ~segment);
@@ -73,7 +73,7 @@ static void vote(Warp *warp, uint32_t members)
     uint32_t ballot = lanes_holding(values, members, 1);
     const uint32_t results[] = {ballot == members, ballot != 0, !ballot || ballot == members,
                                 ballot};
-    FOR_BITS (lane, members)
+    FOR_LANES (lane, members)
         *parked_operand(warp, lane, 0) = results[warp->parked[lane].at->mode];
 }
 
@@ -82,7 +82,7 @@ static void match(Warp *warp, uint32_t members)
     uint64_t values[WARP_SIZE];
     const Instruction *instruction = leading(warp, members);
     gather(warp, members, instruction->type->mask, values);
-    FOR_BITS (lane, members) {
+    FOR_LANES (lane, members) {
         uint32_t same = lanes_holding(values, members, values[lane]);
         give(warp, lane, instruction->mode == MATCH_ANY || same == members ? same : 0,
              same == members);
@@ -93,24 +93,24 @@ static void reduce(Warp *warp, uint32_t members)
 {
     const Instruction *instruction = leading(warp, members);
     uint64_t total = *parked_operand(warp, first_lane(members), 1);
-    FOR_BITS (lane, members & (members - 1))
+    FOR_LANES (lane, members & (members - 1))
         total = integer_reductions[instruction->mode](instruction, total,
                                                       *parked_operand(warp, lane, 1), 0);
-    FOR_BITS (lane, members)
+    FOR_LANES (lane, members)
         *parked_operand(warp, lane, 0) = total;
 }
 
 static void elect(Warp *warp, uint32_t members)
 {
-    FOR_BITS (lane, members)
+    FOR_LANES (lane, members)
         give(warp, lane, first_lane(members), lane == first_lane(members));
 }
 
-static void run_active_mask(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_active_mask(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *target = operand(warp, instruction, 0);
     FOR_LANES (lane, lanes)
-        target[lane] = lanes->mask;
+        target[lane] = lanes;
 }
 
 /* The old forms without .sync work on the lanes that happen to be together. */
@@ -177,10 +177,7 @@ static void decode_barrier(Statement *statement, Instruction *instruction)
 }
 
 const Opcode cooperation_opcodes[] = {
-    {"bar barrier", decode_barrier, 0, run_barrier, NULL},
-    {"shfl", decode_collective, 3, NULL, NULL},
-    {"vote match redux", decode_collective, 1, NULL, NULL},
-    {"elect", decode_elect, 0, NULL, NULL},
-    {"activemask", decode_plain, 0, run_active_mask, NULL},
-    {0},
+    {"bar barrier", decode_barrier, 0, run_barrier},  {"shfl", decode_collective, 3},
+    {"vote match redux", decode_collective, 1},       {"elect", decode_elect, 0},
+    {"activemask", decode_plain, 0, run_active_mask}, {0},
 };

@@ -1,14 +1,13 @@
 /* Choosing a statement's decoder, and what the families share. */
-#include "../ptx/builder.h"
 #include "instructions.h"
 
-static void run_not_covered(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_not_covered(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     static const struct {
         const char *opcodes, *feature;
     } features[] = {
-        {"tex tld4 txq istypep", "textures on arrays"},
-        {"suld sust sured suq", "surfaces"},
+        {"tex tld4 txq istypep", "a kind of texture access"},
+        {"suld sust sured suq", "a kind of surface access"},
         {"wmma mma wgmma ldmatrix stmatrix movmatrix tcgen05 tensormap", "tensor cores"},
         {"mapa getctarank clusterlaunchcontrol", "thread block clusters"},
     };
@@ -59,7 +58,7 @@ static bool has(const Statement *statement, const char *words)
 void decode_instruction(Statement *statement, Instruction *instruction)
 {
     bool in_block = has(statement, "shared shared::cta local");
-    statement->builder->function->signals_host |= has(statement, "sys volatile") && !in_block;
+    statement->function->about.signals_host |= has(statement, "sys volatile") && !in_block;
     instruction->fences = has(statement, "acquire release acq_rel cas exch") ||
                           text_among(statement->opcode, "membar fence") >= 0;
     const Opcode *opcode = statement->rejected ? NULL : opcode_of(statement);
@@ -67,11 +66,13 @@ void decode_instruction(Statement *statement, Instruction *instruction)
         instruction->run = opcode->run ? opcode->run : run_compute;
         instruction->compute = opcode->compute;
         instruction->count = opcode->count;
+        instruction->mode =
+            opcode->modes ? (unsigned)(take_one_of(statement, opcode->modes) + 1) : 0;
         opcode->decode(statement, instruction);
     }
     /* Blocks may be talking to each other. */
     bool updates = text_among(statement->opcode, "atom red") >= 0;
-    statement->builder->function->needs_order |=
+    statement->function->about.needs_order |=
         (updates || instruction->polls || instruction->fences) && !in_block;
     if (!opcode || statement->rejected || statement->modifier_count) {
         instruction->run = run_not_covered;
@@ -109,7 +110,7 @@ void take_cache_hints(Statement *statement)
         statement->operand_count--;
 }
 
-void run_compute(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+void run_compute(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *target = operand(warp, instruction, 0);
     const uint64_t *a = operand(warp, instruction, 1), *b = operand(warp, instruction, 2);
@@ -127,9 +128,8 @@ void run_compute(Warp *warp, const Instruction *instruction, const Lanes *lanes)
     }
 }
 
-void run_nothing(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+void run_nothing(Warp *warp, const Instruction *instruction, uint32_t lanes UNUSED)
 {
-    (void)lanes;
     warp->polled |= instruction->polls;
     warp->block->has_fenced |= instruction->fences;
 }

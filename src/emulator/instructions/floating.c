@@ -7,10 +7,12 @@
 
 #include <math.h>
 
+/* Without a branch, so that loops become vector instructions. */
 static inline uint64_t f32_result(float value)
 {
-    uint64_t bits = bits_of_f32(value);
-    return (bits & 0x7fffffff) > 0x7f800000 ? 0x7fffffff : bits;
+    uint32_t bits = (uint32_t)bits_of_f32(value),
+             nan = -(uint32_t)((bits & 0x7fffffff) > 0x7f800000);
+    return (bits & ~nan) | nan >> 1;
 }
 
 /* CPUs differ in the NaN that they make. A GPU passes on a double's payload. */
@@ -45,6 +47,10 @@ static LANEWISE(run_add_f32, f32_result(f32_of(a) + f32_of(b)));
 static LANEWISE(run_subtract_f32, f32_result(f32_of(a) - f32_of(b)));
 static LANEWISE(run_multiply_f32, f32_result(f32_of(a) * f32_of(b)));
 static LANEWISE(run_fused_f32, f32_result(fmaf(f32_of(a), f32_of(b), f32_of(c))));
+static LANEWISE(run_divide_f32, f32_result(f32_of(a) / f32_of(b)));
+static LANEWISE(run_root_f32, f32_result(sqrtf(f32_of(a))));
+static LANEWISE(run_negate_f32, f32_result(-f32_of(a)));
+static LANEWISE(run_absolute_f32, f32_result(fabsf(f32_of(a))));
 static LANEWISE(run_add_f64, f64_result(instruction, f64_of(a) + f64_of(b), a, b, c));
 static LANEWISE(run_subtract_f64, f64_result(instruction, f64_of(a) - f64_of(b), a, b, c));
 static LANEWISE(run_multiply_f64, f64_result(instruction, f64_of(a) * f64_of(b), a, b, c));
@@ -179,11 +185,12 @@ static COMPUTE(is_of_class)
     uint64_t magnitude = a & type->mask >> 1, infinity = float_infinity(type);
     bool subnormal = magnitude && !(magnitude & infinity);
     bool finite = magnitude < infinity, nan = float_is_nan(type, a);
-    const bool classes[] = {finite, !finite && !nan, !nan, nan, finite && !subnormal, subnormal};
+    const bool classes[] = {false,    finite, !finite && !nan, !nan, nan, finite && !subnormal,
+                            subnormal};
     return classes[instruction->mode];
 }
 
-static void run_rounded(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_rounded(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     static const int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     fesetround(modes[instruction->mode]);
@@ -191,28 +198,23 @@ static void run_rounded(Warp *warp, const Instruction *instruction, const Lanes 
     fesetround(FE_TONEAREST);
 }
 
-static void decode_simple(Statement *statement, Instruction *instruction)
-{
-    take_flags(statement, instruction, FLAG_FLUSH);
-    instruction->type = take_type(statement);
-    instruction->slots[2] = instruction->slots[3] = constant_slot(0);
-    bind_operands(statement, instruction, instruction->count, instruction->type);
-}
-
 static void choose_fast_handler(Instruction *instruction)
 {
     static const struct {
         Compute compute;
-        Handler f32, f64, ftz;
-    } fast[] = {{float_sum, run_add_f32, run_add_f64, run_add_ftz},
-                {difference, run_subtract_f32, run_subtract_f64, run_subtract_ftz},
-                {product, run_multiply_f32, run_multiply_f64, run_multiply_ftz},
-                {multiply_add, run_fused_f32, run_fused_f64, run_fused_ftz}};
+        Handler handlers[3]; /* for f32, f64 and f32 with .ftz */
+    } fast[] = {{float_sum, {run_add_f32, run_add_f64, run_add_ftz}},
+                {difference, {run_subtract_f32, run_subtract_f64, run_subtract_ftz}},
+                {product, {run_multiply_f32, run_multiply_f64, run_multiply_ftz}},
+                {multiply_add, {run_fused_f32, run_fused_f64, run_fused_ftz}},
+                {quotient, {run_divide_f32}},
+                {square_root, {run_root_f32}},
+                {negation, {run_negate_f32}},
+                {absolute, {run_absolute_f32}}};
+    unsigned form = instruction->flags ? 2 : instruction->type->bits / 64;
     for (size_t i = 0; i < COUNT(fast); i++)
-        if (instruction->compute == fast[i].compute)
-            instruction->run = instruction->flags              ? fast[i].ftz
-                               : instruction->type->bits == 32 ? fast[i].f32
-                                                               : fast[i].f64;
+        if (instruction->compute == fast[i].compute && fast[i].handlers[form])
+            instruction->run = fast[i].handlers[form];
 }
 
 static void decode_arithmetic(Statement *statement, Instruction *instruction)
@@ -221,8 +223,10 @@ static void decode_arithmetic(Statement *statement, Instruction *instruction)
     instruction->mode = rounding < 0 ? ROUND_EVEN : (unsigned)rounding;
     if (take_one_of(statement, "approx full") == 0 && instruction->compute == quotient)
         instruction->compute = quick_quotient;
-    take_flags(statement, instruction, FLAG_SATURATE | FLAG_RELU);
-    decode_simple(statement, instruction);
+    take_flags(statement, instruction, FLAG_FLUSH | FLAG_SATURATE | FLAG_RELU);
+    instruction->type = instruction->source_type = take_type(statement);
+    instruction->slots[2] = instruction->slots[3] = constant_slot(0);
+    bind_operands(statement, instruction, instruction->count, instruction->type);
     if (instruction->mode != ROUND_EVEN)
         instruction->run = run_rounded;
     else if (!(instruction->flags & ~FLAG_FLUSH) && instruction->type->bits >= 32)
@@ -233,13 +237,7 @@ static void decode_extreme(Statement *statement, Instruction *instruction)
 {
     take_flags(statement, instruction, FLAG_KEEP_NAN | FLAG_XOR_SIGN | FLAG_ABSOLUTE);
     instruction->count += statement->operand_count == 4;
-    decode_simple(statement, instruction);
-}
-
-static void decode_class(Statement *statement, Instruction *instruction)
-{
-    instruction->mode = take_required(statement, CLASS_NAMES);
-    decode_plain(statement, instruction);
+    decode_arithmetic(statement, instruction);
 }
 
 const Opcode float_opcodes[] = {
@@ -256,11 +254,11 @@ const Opcode float_opcodes[] = {
     {"lg2", decode_arithmetic, 1, NULL, logarithm},
     {"ex2", decode_arithmetic, 1, NULL, exponential},
     {"tanh", decode_arithmetic, 1, NULL, hyperbolic_tangent},
-    {"neg", decode_simple, 1, NULL, negation},
-    {"abs", decode_simple, 1, NULL, absolute},
-    {"copysign", decode_simple, 2, NULL, copy_sign},
+    {"neg", decode_arithmetic, 1, NULL, negation},
+    {"abs", decode_arithmetic, 1, NULL, absolute},
+    {"copysign", decode_arithmetic, 2, NULL, copy_sign},
     {"min", decode_extreme, 2, NULL, float_minimum},
     {"max", decode_extreme, 2, NULL, float_maximum},
-    {"testp", decode_class, 1, NULL, is_of_class},
+    {"testp", decode_plain, 1, NULL, is_of_class, CLASS_NAMES},
     {0},
 };

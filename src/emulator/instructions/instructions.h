@@ -13,6 +13,7 @@ typedef struct {
     unsigned count;
     Handler run;
     Compute compute;
+    const char *modes; /* `mode` becomes the position, from 1, of such a modifier, or else 0 */
 } Opcode;
 
 /* Each ends with an empty row. */
@@ -29,12 +30,12 @@ bool take_ordering(Statement *statement);
 void take_cache_hints(Statement *statement);
 
 /* Calls `compute` for each lane, and for each element of a packed type. */
-void run_compute(Warp *warp, const Instruction *instruction, const Lanes *lanes);
-void run_nothing(Warp *warp, const Instruction *instruction, const Lanes *lanes);
-void run_add(Warp *warp, const Instruction *instruction, const Lanes *lanes);
-void run_xor(Warp *warp, const Instruction *instruction, const Lanes *lanes);
-void run_move(Warp *warp, const Instruction *instruction, const Lanes *lanes);
-void run_return(Warp *warp, const Instruction *instruction, const Lanes *lanes);
+void run_compute(Warp *warp, const Instruction *instruction, uint32_t lanes);
+void run_nothing(Warp *warp, const Instruction *instruction, uint32_t lanes);
+void run_add(Warp *warp, const Instruction *instruction, uint32_t lanes);
+void run_xor(Warp *warp, const Instruction *instruction, uint32_t lanes);
+void run_move(Warp *warp, const Instruction *instruction, uint32_t lanes);
+void run_return(Warp *warp, const Instruction *instruction, uint32_t lanes);
 
 /* Modifiers of arithmetic, in the order of FLAG_NAMES. */
 #define FLAG_NAMES "ftz", "sat", "relu", "NaN", "xorsign", "satfinite", "abs"
@@ -71,7 +72,7 @@ Builtin builtin_named(const char *name);
 /* A handler for a common instruction, with the work inside its loop. The expression sees the
  * sources a, b and c, and `type`, a copy of the source type that stays in the CPU's registers. */
 #define LANEWISE(name, expression)                                                                 \
-    void name(Warp *warp, const Instruction *instruction, const Lanes *lanes)                      \
+    void name(Warp *warp, const Instruction *instruction, uint32_t lanes)                          \
     {                                                                                              \
         uint64_t *target = operand(warp, instruction, 0);                                          \
         const uint64_t *first = operand(warp, instruction, 1);                                     \
@@ -84,10 +85,9 @@ Builtin builtin_named(const char *name);
                           target[lane] = (expression))                                             \
         (void)type, (void)b, (void)c;                                                              \
     }                                                                                              \
-    void name(Warp *, const Instruction *, const Lanes *)
+    void name(Warp *, const Instruction *, uint32_t)
 
 /* The body of a Compute function follows. */
-#define UNUSED __attribute__((unused))
 #define COMPUTE(name)                                                                              \
     uint64_t name(const Instruction *instruction UNUSED, uint64_t a UNUSED, uint64_t b UNUSED,     \
                   uint64_t c UNUSED)

@@ -93,7 +93,7 @@ static COMPUTE(dot_product)
 
 /* The terms of add.cc, sub.cc and mad.cc: `compute` gives the first, and the last source is the
  * second. As on a GPU, a subtraction adds the complement, so the flag means "no borrow". */
-static void run_with_carry(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_with_carry(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *target = operand(warp, instruction, 0), *carry = warp->frame->registers[SLOT_CARRY];
     const uint64_t *a = operand(warp, instruction, 1), *b = operand(warp, instruction, 2);

@@ -6,7 +6,7 @@ static LANEWISE(run_to_generic, (uint32_t)a + b);
 static LANEWISE(run_from_generic, (uint32_t)a);
 static LANEWISE(run_is_in_space, space_of(a) == b);
 
-static void run_pack(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_pack(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     unsigned width = instruction->type->bits / instruction->count;
     FOR_LANES (lane, lanes) {
@@ -17,7 +17,7 @@ static void run_pack(Warp *warp, const Instruction *instruction, const Lanes *la
     }
 }
 
-static void run_unpack(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_unpack(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     unsigned width = instruction->type->bits / instruction->count;
     FOR_LANES (lane, lanes) {
@@ -28,7 +28,7 @@ static void run_unpack(Warp *warp, const Instruction *instruction, const Lanes *
 }
 
 /* A 128-bit register is a pair of 64-bit ones. */
-static void run_move_pair(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_move_pair(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     FOR_LANES (lane, lanes)
         for (unsigned i = 0; i < 2; i++)
@@ -62,45 +62,34 @@ static void decode_move(Statement *statement, Instruction *instruction)
     }
 }
 
-#define LOAD_EACH(CType)                                                                           \
-    CType value;                                                                                   \
-    QUICKLY_FOR_LANES(lanes, memcpy(&value, places[lane] + offset, sizeof value),                  \
-                      target[lane] = (value ^ sign) - sign)
-
-static void run_load(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_load(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint8_t *places[WARP_SIZE];
     unsigned size = instruction->type->bits / 8;
-    uint64_t sign = instruction->type->sign;
+    const Type type = *instruction->type;
     /* A named parameter or constant is the same for all lanes. */
     if (instruction->address.base < 0 && instruction->count == 1 && !instruction->polls &&
         (instruction->address.space == SPACE_PARAM || instruction->address.space == SPACE_CONST)) {
         uint64_t value = 0, *target = operand(warp, instruction, 0);
         uint64_t address = generic_address(warp, &instruction->address, 0);
-        memcpy(&value, locate(warp, lanes->list[0], address, size, size, ACCESS_READ), size);
-        QUICKLY_FOR_LANES(lanes, target[lane] = (value ^ sign) - sign)
+        memcpy(&value, locate(warp, first_lane(lanes), address, size, size, ACCESS_READ), size);
+        QUICKLY_FOR_LANES(lanes, target[lane] = extend(&type, value))
         return;
     }
     locate_lanes(warp, instruction, size * instruction->count, ACCESS_READ, lanes, places);
     warp->polled |= instruction->polls;
     for (unsigned i = 0, offset = 0; i < instruction->count; i++, offset += size) {
         uint64_t *target = operand(warp, instruction, i);
-        if (size == 4) {
-            LOAD_EACH(uint32_t)
-        } else if (size == 8) {
-            LOAD_EACH(uint64_t)
-        } else if (size == 2) {
-            LOAD_EACH(uint16_t)
-        } else {
-            LOAD_EACH(uint8_t)
-        }
+        uint64_t value;
+        QUICKLY_FOR_LANES(lanes, memcpy(&value, places[lane] + offset, READ_BYTES),
+                          target[lane] = extend(&type, value))
     }
 }
 
 #define STORE_EACH(size)                                                                           \
     QUICKLY_FOR_LANES(lanes, memcpy(places[lane] + offset, &source[lane], size))
 
-static void run_store(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_store(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint8_t *places[WARP_SIZE];
     unsigned size = instruction->type->bits / 8;
@@ -161,7 +150,7 @@ static void decode_space_test(Statement *statement, Instruction *instruction)
 }
 
 /* All lanes take as much as the one that asks for most. It lasts until the function returns. */
-static void run_allocate(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_allocate(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     const uint64_t *sizes = operand(warp, instruction, 1);
     uint64_t start = round_up(warp->frame->stack_top, instruction->count), top = start;
@@ -171,7 +160,7 @@ static void run_allocate(Warp *warp, const Instruction *instruction, const Lanes
         top = end > top ? end : top;
         operand(warp, instruction, 0)[lane] = start;
     }
-    frame_grow(warp, warp->frame, top, lanes->list[0]);
+    frame_grow(warp, warp->frame, top, first_lane(lanes));
 }
 
 static void decode_allocate(Statement *statement, Instruction *instruction)
@@ -192,15 +181,15 @@ static void decode_hint(Statement *statement, Instruction *instruction)
 }
 
 const Opcode move_opcodes[] = {
-    {"mov", decode_move, 0, run_move, NULL},
-    {"ld ldu", decode_transfer, 0, run_load, NULL},
-    {"st", decode_transfer, 0, run_store, NULL},
-    {"cvta", decode_address_conversion, 1, run_move, NULL},
-    {"isspacep", decode_space_test, 0, run_is_in_space, NULL},
-    {"alloca", decode_allocate, 8, run_allocate, NULL},
-    {"membar fence nanosleep", decode_hint, true, run_nothing, NULL},
-    {"stacksave stackrestore prefetch prefetchu", decode_hint, false, run_nothing, NULL},
-    {"createpolicy applypriority discard griddepcontrol", decode_hint, false, run_nothing, NULL},
-    {"setmaxnreg pmevent", decode_hint, false, run_nothing, NULL},
+    {"mov", decode_move, 0, run_move},
+    {"ld ldu", decode_transfer, 0, run_load},
+    {"st", decode_transfer, 0, run_store},
+    {"cvta", decode_address_conversion, 1, run_move},
+    {"isspacep", decode_space_test, 0, run_is_in_space},
+    {"alloca", decode_allocate, 8, run_allocate},
+    {"membar fence nanosleep", decode_hint, true, run_nothing},
+    {"stacksave stackrestore prefetch prefetchu", decode_hint, false, run_nothing},
+    {"createpolicy applypriority discard griddepcontrol", decode_hint, false, run_nothing},
+    {"setmaxnreg pmevent", decode_hint, false, run_nothing},
     {0},
 };

@@ -69,14 +69,14 @@ static uint64_t warp_value(const Warp *warp, Special special, unsigned axis)
     return values[special];
 }
 
-static void run_warp_register(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_warp_register(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *target = operand(warp, instruction, 0);
     uint64_t value = warp_value(warp, instruction->mode, instruction->count);
     QUICKLY_FOR_LANES(lanes, target[lane] = value)
 }
 
-static void run_lane_register(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_lane_register(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *target = operand(warp, instruction, 0);
     FOR_LANES (lane, lanes) {
@@ -86,7 +86,7 @@ static void run_lane_register(Warp *warp, const Instruction *instruction, const 
     }
 }
 
-static void run_thread_position(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void run_thread_position(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     uint64_t *target = operand(warp, instruction, 0);
     const unsigned *size = warp->block->grid->launch->block;

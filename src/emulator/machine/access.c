@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* A run of valid generic addresses. Local memory has a copy for each lane. */
 typedef struct {
@@ -27,7 +26,7 @@ SharedMemory *shared_memory_at(Block *block, uint64_t address)
     uint64_t size =
         symbol == &program->dynamic_shared ? block->grid->launch->dynamic_shared : symbol->size;
     SharedMemory *memory = APPEND(block->shared, block->shared_count);
-    *memory = (SharedMemory){symbol->address, size, allocate(size), symbol, NULL};
+    *memory = (SharedMemory){symbol->address, size, allocate(size + READ_BYTES), symbol, NULL};
     memset(memory->data, UNWRITTEN_BYTE, size);
     return memory;
 }
@@ -49,7 +48,7 @@ static inline Span span_near(Warp *warp, uint64_t address)
                       .lane_stride = warp->stack_size};
     if (space == SPACE_PARAM) {
         Launch *launch = warp->block->grid->launch;
-        return (Span){window, launch->kernel->parameter_bytes, launch->parameters,
+        return (Span){window, launch->kernel->about.parameter_bytes, launch->parameters,
                       .read_only = true};
     }
     const Region *region = region_before(address);
@@ -74,12 +73,11 @@ static _Noreturn void fail_access(Warp *warp, unsigned lane, uint64_t address,
                                          "local", "parameter", "code"};
     Space space = space_of(address);
     Span span = span_near(warp, address);
-    char place[320] = "";
+    char place[900] = "";
     if (span.data && address - span.base < span.size + 65536) {
-        char *name = demangle(span.name.length ? span.name : text_of("a block"));
-        snprintf(place, sizeof place, ", offset %" PRIu64 " in %.200s of %" PRIu64 " bytes",
-                 address - span.base, name, span.size);
-        free(name);
+        Text name = span.name.length ? span.name : text_of("a block");
+        snprintf(place, sizeof place, ", offset %" PRIu64 " in %.*s of %" PRIu64 " bytes",
+                 address - span.base, TEXT_ARGS(name), span.size);
     } else if (space == SPACE_GLOBAL) {
         snprintf(place, sizeof place, "%s",
                  address >> WINDOW_SHIFT ? ", which is not allocated, or was freed"
@@ -120,7 +118,7 @@ uint64_t generic_address(const Warp *warp, const Address *address, unsigned lane
 }
 
 void locate_lanes(Warp *warp, const Instruction *instruction, unsigned size, Access access,
-                  const Lanes *lanes, uint8_t *places[WARP_SIZE])
+                  uint32_t lanes, uint8_t *places[WARP_SIZE])
 {
     const Address *address = &instruction->address;
     const Request request = {size, size, access, address->space};
@@ -128,7 +126,7 @@ void locate_lanes(Warp *warp, const Instruction *instruction, unsigned size, Acc
     const uint64_t displacement = address->offset, mask = address_mask(address->space);
     /* Nearly always, all the lanes are inside the first one's span. That is checked without a
      * branch: an offset outside it, or its distance to the last good offset, is negative. */
-    unsigned first = lanes->list[0];
+    unsigned first = first_lane(lanes);
     Span span = checked_span(warp, first, generic_address(warp, address, first), &request);
     const uint64_t base = span.base - generic_offset(address->space), last = span.size - size;
     uint64_t own, outside = 0, bits = 0;
@@ -140,11 +138,11 @@ void locate_lanes(Warp *warp, const Instruction *instruction, unsigned size, Acc
     Remote *remote = &warp->block->grid->unwritten;
     remote->size = size;
     FOR_LANES (lane, lanes) {
-        uint64_t generic = generic_address(warp, address, (unsigned)lane);
-        span = checked_span(warp, (unsigned)lane, generic, &request);
+        uint64_t generic = generic_address(warp, address, lane);
+        span = checked_span(warp, lane, generic, &request);
         places[lane] = span.data + (generic - span.base) + lane * span.lane_stride;
         if (warp->block->order)
-            check_race(warp, instruction, (unsigned)lane, generic, size, access);
+            check_race(warp, instruction, lane, generic, size, access);
         remote->addresses[remote->count] = generic;
         remote->places[remote->count] = places[lane];
         remote->count += span.remote;

@@ -54,11 +54,9 @@ void fail(Warp *warp, unsigned lane, Outcome outcome, const char *format, ...)
     thread_position(warp, lane, thread);
     const unsigned *block = warp->block->position;
     Grid *grid = warp->block->grid;
-    char *kernel = demangle(text_of(grid->launch->kernel->name));
     snprintf(grid->result.problem, sizeof grid->result.problem,
-             "kernel %.2800s, block (%u,%u,%u), thread (%u,%u,%u): %s", kernel, block[0], block[1],
-             block[2], thread[0], thread[1], thread[2], problem);
-    free(kernel);
+             "kernel %.2800s, block (%u,%u,%u), thread (%u,%u,%u): %s", grid->launch->kernel->name,
+             block[0], block[1], block[2], thread[0], thread[1], thread[2], problem);
     abandon(warp, outcome);
 }
 
@@ -66,8 +64,8 @@ void stop_not_covered(Warp *warp, const char *what, Text name)
 {
     Grid *grid = warp->block->grid;
     snprintf(grid->result.problem, sizeof grid->result.problem,
-             "kernel %.2800s uses %s (%.*s), " NOT_COVERED,
-             demangle(text_of(grid->launch->kernel->name)), what, TEXT_ARGS(name));
+             "kernel %.2800s uses %s (%.*s), " NOT_COVERED, grid->launch->kernel->name, what,
+             TEXT_ARGS(name));
     abandon(warp, OUTCOME_UNCOVERED);
 }
 
@@ -139,7 +137,7 @@ static uint64_t hash_path(uint64_t hash, const Path *path)
     hash = hash * 31 + (uintptr_t)path->at + path->mask;
     for (const Frame *frame = path->frame; frame; frame = frame->caller)
         for (unsigned i = 0; i < frame->function->register_count; i++)
-            FOR_BITS (lane, path->mask)
+            FOR_LANES (lane, path->mask)
                 hash = (hash ^ hash >> 29 ^ frame->registers[i][lane]) * 0x100000001b3;
     return hash;
 }
@@ -153,15 +151,17 @@ static uint64_t hash_threads(const Grid *grid)
         for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
             for (unsigned path = 0; path < warp->path_count; path++)
                 hash = hash_path(hash, &warp->paths[path]);
-            FOR_BITS (lane, warp->at_barrier | warp->at_collective)
+            FOR_LANES (lane, warp->at_barrier | warp->at_collective)
                 hash = hash_path(hash, &warp->parked[lane]);
         }
     }
     return hash;
 }
 
-static bool run_blocks(Grid *grid)
+bool grid_run(Grid *grid)
 {
+    if (setjmp(grid->abandon))
+        return true;
     while (grid->running || has_blocks_left(grid->supply)) {
         uint64_t progress = grid->progress, round = ++grid->round;
         run_round(grid);
@@ -177,7 +177,7 @@ static bool run_blocks(Grid *grid)
         if (grid->pauses == STUCK_PAUSES)
             fail_deadlock(grid->blocks[0]);
         /* A kernel that talks to the host may keep busy while it waits. */
-        bool waits = grid->running && (stalled || grid->launch->kernel->signals_host);
+        bool waits = grid->running && (stalled || grid->launch->kernel->about.signals_host);
         grid->result.stalled = stalled;
         grid->result.pause_microseconds = grid->pauses ? PAUSE_MICROSECONDS : 0;
         if (grid->running && (grid->pauses || (waits && round % ROUNDS_BEFORE_YIELDING == 0)))
@@ -186,38 +186,27 @@ static bool run_blocks(Grid *grid)
     return true;
 }
 
-bool grid_run(Grid *grid)
-{
-    if (setjmp(grid->abandon))
-        return true;
-    return run_blocks(grid);
-}
-
-static void free_block(Block *block)
-{
-    for (unsigned i = 0; i < block->warp_count; i++)
-        free(block->warps[i].stacks);
-    for (size_t i = 0; i < block->shared_count; i++) {
-        free(block->shared[i].data);
-        free(block->shared[i].history);
-    }
-    free(block->order);
-    free(block->shared);
-    free(block);
-}
-
 void grid_free_blocks(Grid *grid)
 {
-    for (size_t i = 0; i < grid->block_count; i++)
-        free_block(grid->blocks[i]);
+    for (; grid->block_count; grid->block_count--) {
+        Block *block = grid->blocks[grid->block_count - 1];
+        for (unsigned i = 0; i < block->warp_count; i++)
+            free(block->warps[i].stacks);
+        for (size_t i = 0; i < block->shared_count; i++) {
+            free(block->shared[i].data);
+            free(block->shared[i].history);
+        }
+        free(block->order);
+        free(block->shared);
+        free(block);
+    }
     free(grid->blocks);
 }
 
-Grid *launch_start(const Launch *launch)
+static Grid *launch_start(const Launch *launch)
 {
-    size_t size = sizeof *launch + launch->parameter_bytes;
     Grid *grid = allocate(sizeof *grid);
-    grid->launch = memcpy(allocate(size), launch, size);
+    grid->launch = memcpy(allocate(launch->size + READ_BYTES), launch, launch->size);
     grid->program = launch->kernel->module->program;
     grid->supply = allocate(sizeof(Supply));
     grid->supply->end = volume(launch->grid);
@@ -233,15 +222,14 @@ Grid *launch_start(const Launch *launch)
 
 void launch_resume(Grid *grid, bool goes_on, Progress *progress)
 {
-    unsigned workers = workers_for(grid->launch);
     bool ended = true;
     if (!goes_on)
-        grid->result.outcome = OUTCOME_STUCK;
-    else if (workers > 1)
-        run_workers(grid, workers);
+        grid->result.outcome = OUTCOME_FAILED;
+    else if (grid->launch->independent)
+        run_workers(grid);
     else
         ended = grid_run(grid);
-    send_device_output();
+    fflush(NULL); /* what kernels have printed */
     grid->result.waiting = ended ? NULL : grid;
     memcpy(progress, &grid->result,
            grid->result.outcome ? sizeof *progress : offsetof(Progress, problem));
@@ -253,4 +241,13 @@ void launch_resume(Grid *grid, bool goes_on, Progress *progress)
     free(grid->supply);
     free(grid->launch);
     free(grid);
+}
+
+void launch_all(const Launch *launches, size_t size, Progress *progress)
+{
+    char *copy = memcpy(allocate(size), launches, size);
+    progress->outcome = OUTCOME_DONE;
+    for (char *at = copy; at < copy + size && !progress->outcome; at += ((Launch *)at)->size)
+        launch_resume(launch_start((Launch *)at), true, progress);
+    free(copy);
 }

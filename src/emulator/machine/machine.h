@@ -6,7 +6,6 @@
 #ifndef EMULATOR_MACHINE_H
 #define EMULATOR_MACHINE_H
 
-#include "../channel/launch.h"
 #include "../ptx/program.h"
 
 #include <setjmp.h>
@@ -16,6 +15,7 @@ enum {
     MAX_WARPS = 32,
     BARRIER_COUNT = 16,
     MAX_SLOTS = 8,
+    READ_BYTES = 8, /* every load reads this many, so all memory has as many to spare */
     MAX_WORKERS = 64
 };
 
@@ -28,18 +28,15 @@ enum {
     FIRST_FREE_SLOT
 };
 
-typedef struct {
-    uint32_t mask;
-    unsigned list[WARP_SIZE + 1]; /* the mask's lanes, then WARP_SIZE */
-} Lanes;
-
+/* A set of lanes is a mask. */
 #define FOR_LANES(lane, lanes)                                                                     \
-    for (size_t lane = (lanes)->list[0], next_ = 1; lane < WARP_SIZE; lane = (lanes)->list[next_++])
+    for (uint32_t left_ = (lanes), lane; left_ && (lane = first_lane(left_), true);                \
+         left_ &= left_ - 1)
 /* Runs statements that use `lane` for each lane. The hottest loops have a form for a whole warp,
  * which the compiler turns into vector instructions: no lane reads what another one writes. */
 #define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 8")
 #define QUICKLY_FOR_LANES(lanes, ...)                                                              \
-    if ((lanes)->mask == UINT32_MAX) {                                                             \
+    if ((lanes) == UINT32_MAX) {                                                                   \
         INDEPENDENT for (size_t lane = 0; lane < WARP_SIZE; lane++)                                \
         {                                                                                          \
             __VA_ARGS__;                                                                           \
@@ -49,16 +46,13 @@ typedef struct {
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     }
-#define FOR_BITS(lane, mask)                                                                       \
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)                                              \
-        if ((mask) >> lane & 1)
 
 typedef struct Instruction Instruction;
 typedef struct Warp Warp;
 typedef struct Block Block;
 typedef struct Grid Grid;
 
-typedef void (*Handler)(Warp *warp, const Instruction *instruction, const Lanes *lanes);
+typedef void (*Handler)(Warp *warp, const Instruction *instruction, uint32_t lanes);
 /* Works on the members' own instructions and registers, which are in warp->parked. */
 typedef void (*Collective)(Warp *warp, uint32_t members);
 
@@ -99,7 +93,7 @@ struct Instruction {
 /* One call of a function by some of a warp's lanes. */
 typedef struct Frame {
     Function *function;
-    struct Frame *caller; /* links the spare ones too */
+    struct Frame *caller;
     const Instruction *call;
     unsigned depth;
     uint32_t lanes;
@@ -180,7 +174,6 @@ typedef struct {
 struct Grid {
     Launch *launch;
     Supply *supply;
-    unsigned worker;
     Program *program;
     Block **blocks; /* the running ones, then spare ones */
     size_t running, block_count;
@@ -235,8 +228,8 @@ enum {
     BARRIER_VOTE,
     MEMBER_MASK = MAX_SLOTS - 1
 };
-void run_barrier(Warp *warp, const Instruction *instruction, const Lanes *lanes);
-void run_collective(Warp *warp, const Instruction *instruction, const Lanes *lanes);
+void run_barrier(Warp *warp, const Instruction *instruction, uint32_t lanes);
+void run_collective(Warp *warp, const Instruction *instruction, uint32_t lanes);
 /* Lets go whatever waited only for lanes that have now exited. */
 void release_after_exit(Warp *warp);
 _Noreturn void fail_deadlock(Block *block);
@@ -255,7 +248,7 @@ typedef enum {
 } Access;
 /* Checks each lane's access of `size` aligned bytes, and finds its memory. */
 void locate_lanes(Warp *warp, const Instruction *instruction, unsigned size, Access access,
-                  const Lanes *lanes, uint8_t *places[WARP_SIZE]);
+                  uint32_t lanes, uint8_t *places[WARP_SIZE]);
 /* The same for one lane and a generic address. */
 uint8_t *locate(Warp *warp, unsigned lane, uint64_t address, uint64_t size, unsigned alignment,
                 Access access);
@@ -283,16 +276,14 @@ void storage_leave_parent(void);
 void exchange_remote(Remote *remote, bool writes);
 void exchange_remote_bytes(uint64_t address, uint8_t *place, uint64_t size, bool writes);
 uint64_t swap_remote(uint64_t address, unsigned size, uint64_t old, uint64_t new);
-void send_output(Text text);
-void send_device_output(void); /* builtins.c */
+ssize_t send_output(void *cookie, const char *text, size_t size);
 
 /* workers.c */
-extern _Thread_local unsigned worker_number;
-unsigned workers_for(const Launch *launch);
-void run_workers(Grid *first, unsigned count);
+void run_workers(Grid *first);
 
 /* grid.c */
-Grid *launch_start(const Launch *launch);
+/* Stops at a fault. Only a launch that is alone can wait. */
+void launch_all(const Launch *launches, size_t size, Progress *progress);
 /* Frees the grid, unless it waits. */
 void launch_resume(Grid *grid, bool goes_on, Progress *progress);
 /* False if it stopped to wait. */

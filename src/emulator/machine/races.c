@@ -60,9 +60,9 @@ void order_lanes(Warp *warp, uint32_t members)
     uint32_t(*known)[WARP_SIZE] = order->lanes[warp->number], now = order->time++;
     for (unsigned other = 0; other < WARP_SIZE; other++) {
         uint32_t time = (members | ~warp->alive) >> other & 1 ? now : 0;
-        FOR_BITS (lane, time ? 0 : members)
+        FOR_LANES (lane, time ? 0 : members)
             time = known[lane][other] > time ? known[lane][other] : time;
-        FOR_BITS (lane, members)
+        FOR_LANES (lane, members)
             known[lane][other] = time;
     }
 }
@@ -89,10 +89,11 @@ static void check_byte(Warp *warp, const SharedMemory *memory, uint64_t at, Visi
             continue;
         unsigned position[3];
         thread_position(warp->block->warps, other.thread, position);
-        fail(warp, own.thread % WARP_SIZE, OUTCOME_RACE,
-             "race at shared address 0x%" PRIx64 ", offset %" PRIu64 " in %s: no barrier separates "
+        fail(warp, own.thread % WARP_SIZE, OUTCOME_FAILED,
+             "race at shared address 0x%" PRIx64 ", offset %" PRIu64
+             " in %.*s: no barrier separates "
              "its %s from a %s by thread (%u,%u,%u)",
-             memory->address + at, at, demangle(memory->symbol->name), writes ? "write" : "read",
+             memory->address + at, at, TEXT_ARGS(memory->symbol->name), writes ? "write" : "read",
              i ? "read" : "write", position[0], position[1], position[2]);
     }
     *(writes ? &history->write : &history->reads[!is_ordered(order, history->reads[0], own)]) = own;

@@ -1,7 +1,6 @@
 /* What the interpreter asks of the program, from any of its threads: to print, and to access remote
  * memory. That is memory which cannot be shared, such as the program's own that it has registered.
  * Instructions work on a mirror, which is read before each access and written back after it. */
-#include "../channel/channel.h"
 #include "machine.h"
 
 #include <pthread.h>
@@ -12,7 +11,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void report(const char *format, ...)
 {
-    send_device_output();
+    fflush(NULL);
     va_list arguments;
     va_start(arguments, format);
     pthread_mutex_lock(&lock);
@@ -29,23 +28,13 @@ void exit_failing(int status)
     end_without_peer();
 }
 
-char *demangle(Text name)
+ssize_t send_output(void *cookie UNUSED, const char *text, size_t size)
 {
-    pthread_mutex_lock(&lock);
-    snprintf(channel.shared->window, WINDOW_BYTES, "%.*s", TEXT_ARGS(name));
-    ask(ASK_DEMANGLE, 0, 0, 0);
-    char *plain = text_copy(text_of(channel.shared->window));
-    pthread_mutex_unlock(&lock);
-    return plain;
-}
-
-void send_output(Text text)
-{
-    for (size_t done = 0; done < text.length; done += WINDOW_BYTES) {
-        size_t size = MIN(text.length - done, WINDOW_BYTES);
-        memcpy(channel.shared->window, text.start + done, size);
-        ask(ASK_OUTPUT, size, 0, 0);
+    for (size_t done = 0; done < size; done += WINDOW_BYTES) {
+        memcpy(channel.shared->window, text + done, MIN(size - done, WINDOW_BYTES));
+        ask(ASK_OUTPUT, MIN(size - done, WINDOW_BYTES), 0, 0);
     }
+    return (ssize_t)size;
 }
 
 void exchange_remote(Remote *remote, bool writes)

@@ -1,13 +1,10 @@
 /* The interpreter's process. It prints nothing itself, and ends when the program does. */
-#include "../channel/channel.h"
 #include "machine.h"
 
-#define CLOSE_RANGE 436 /* which older headers lack */
-/* build-interpreter sets it. */
-#ifndef SOURCE_DIGEST
-#define SOURCE_DIGEST ""
-#endif
+#define CLOSE_RANGE 436            /* which older headers lack */
+extern const char source_digest[]; /* from build-interpreter */
 
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -22,9 +19,8 @@ void end_without_peer(void)
 
 /* A kernel may never end. This is a timer, since QEMU cannot start a thread in the child of a
  * process that had several. */
-static void watch_program(int number)
+static void watch_program(int number UNUSED)
 {
-    (void)number;
     if (poll(&(struct pollfd){channel.socket, POLLRDHUP, 0}, 1, 0) > 0)
         end_without_peer();
     alarm(1);
@@ -62,26 +58,16 @@ static uint64_t describe(const Symbol *symbol, Description *description)
     if (!symbol)
         return 0;
     Function *function = symbol->function;
-    if (!function) {
-        *description = (Description){.address = symbol->address + generic_offset(symbol->space),
-                                     .size = symbol->size};
-        return sizeof *description;
-    }
-    uint64_t static_shared = kernel_shared_bytes(function); /* this decodes it */
-    *description = (Description){.kernel = function->is_kernel ? function : NULL,
-                                 .static_shared = static_shared,
-                                 .local_bytes = function->local_bytes,
-                                 .parameter_bytes = function->parameter_bytes,
-                                 .target = function->module->target,
-                                 .max_threads = function->max_threads,
-                                 .needs_cluster = function->needs_cluster,
-                                 .signals_host = function->signals_host,
-                                 .parameter_count = function->parameter_count};
-    memcpy(description->required_block, function->required_block, sizeof function->required_block);
-    for (size_t i = 0; i < function->parameter_count; i++)
-        description->parameters[i] =
-            (Parameter){function->parameters[i].address, function->parameters[i].size};
-    return sizeof *description + function->parameter_count * sizeof(Parameter);
+    if (function)
+        survey_kernel(function, function);
+    *description = function
+                       ? function->about
+                       : (Description){.address = symbol->address + generic_offset(symbol->space),
+                                       .size = symbol->size};
+    Piece *parameters = (Piece *)(description + 1);
+    for (size_t i = 0; function && i < description->parameter_count; i++)
+        *parameters++ = (Piece){function->parameters[i].address, function->parameters[i].size};
+    return (uint64_t)((char *)parameters - (char *)description);
 }
 
 uint64_t answer_message(const Message *message)
@@ -89,13 +75,14 @@ uint64_t answer_message(const Message *message)
     const uint64_t *given = message->given;
     void *window = channel.shared->window, *object = (void *)given[0];
     const Region *region;
+    Rows rows = message->rows;
     switch (message->question) {
-    case ASK_WINDOW:
-        return (uintptr_t)window;
     case ASK_BUFFER:
         return (uintptr_t)allocate(given[0]);
     case ASK_COPY:
-        copy_rows(&message->rows);
+        rows.to = given[0] ? window : rows.to;
+        rows.from = given[1] ? window : rows.from;
+        copy_rows(&rows);
         return 0;
     case ASK_CREATE:
         region = storage_create((RegionKind)given[0], given[1], given[2]);
@@ -114,7 +101,10 @@ uint64_t answer_message(const Message *message)
     case ASK_DESCRIPTION:
         return describe(program_find(object, window), window);
     case ASK_LAUNCH:
-        launch_resume(object ? object : launch_start(window), given[1], window);
+        launch_all(window, given[0], window);
+        return 0;
+    case ASK_RESUME:
+        launch_resume(object, given[1], window);
         return 0;
     default:
         serve_child(take_descriptor());
@@ -126,7 +116,7 @@ uint64_t answer_message(const Message *message)
 int main(int count, char **arguments)
 {
     if (count > 1)
-        return strcmp(arguments[1], SOURCE_DIGEST) != 0;
+        return strcmp(arguments[1], source_digest) != 0;
     /* The program's signals are not for it, and the program must not find it among its children. */
     sigset_t all;
     sigfillset(&all);
@@ -139,5 +129,8 @@ int main(int count, char **arguments)
     if (syscall(CLOSE_RANGE, 1, ~0u, 0) != 0)
         for (int descriptor = 1; descriptor < MIN(getdtablesize(), 1 << 16); descriptor++)
             close(descriptor);
+    /* Frames come and go with every warp, so what is freed is kept. */
+    mallopt(M_TRIM_THRESHOLD, 1 << 27);
+    mallopt(M_MMAP_THRESHOLD, 1 << 25);
     serve(STDIN_FILENO);
 }

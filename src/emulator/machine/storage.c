@@ -1,5 +1,4 @@
 /* The memory behind regions. */
-#include "../channel/channel.h"
 #include "machine.h"
 
 #include <stdlib.h>
@@ -58,7 +57,7 @@ Region *storage_create(RegionKind kind, uint64_t size, uint64_t registered)
         share_with_program(&region);
     else if (has_own_pages(&region))
         region.data = region.remote ? map_private(size) : unwritten_pages(size);
-    else if ((region.data = malloc(size + 1)))
+    else if ((region.data = malloc(size + READ_BYTES)))
         memset(region.data, UNWRITTEN_BYTE, size);
     if (!region.data)
         return NULL;

@@ -1,9 +1,9 @@
 /* Lanes that wait for each other: block barriers, and a warp's shuffles, votes and the like. */
 #include "machine.h"
 
-static void park(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+static void park(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
-    const Path path = {warp->frame, instruction, lanes->mask};
+    const Path path = {warp->frame, instruction, lanes};
     QUICKLY_FOR_LANES(lanes, warp->parked[lane] = path)
 }
 
@@ -30,7 +30,7 @@ static uint32_t lanes_in_step(const Warp *warp, unsigned leader)
 {
     const Instruction *lead = warp->parked[leader].at;
     uint32_t mask = member_mask(warp, leader), in_step = 0;
-    FOR_BITS (lane, mask & warp->at_collective) {
+    FOR_LANES (lane, mask & warp->at_collective) {
         const Instruction *own = warp->parked[lane].at;
         if (own->collective == lead->collective && own->mode == lead->mode &&
             member_mask(warp, lane) == mask)
@@ -56,17 +56,17 @@ static void release_collectives(Warp *warp)
     }
 }
 
-void run_collective(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+void run_collective(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     const uint64_t *masks = operand(warp, instruction, MEMBER_MASK);
     FOR_LANES (lane, lanes)
         if (!(masks[lane] >> lane & 1))
             fail(warp, lane, OUTCOME_BAD_INSTRUCTION,
-                 "%.*s with the mask 0x%08x, which leaves out the calling lane %zu",
+                 "%.*s with the mask 0x%08x, which leaves out the calling lane %u",
                  (int)strcspn(instruction->text, " \t"), instruction->text, (uint32_t)masks[lane],
                  lane);
     park(warp, instruction, lanes);
-    warp->at_collective |= lanes->mask;
+    warp->at_collective |= lanes;
     release_collectives(warp);
 }
 
@@ -77,7 +77,7 @@ static void leave_barrier(Warp *warp, const Barrier *barrier)
         uint64_t result = mode == BARRIER_ALL   ? barrier->votes == barrier->threads
                           : mode == BARRIER_ANY ? barrier->votes != 0
                                                 : barrier->votes;
-        FOR_BITS (lane, warp->at_barrier)
+        FOR_LANES (lane, warp->at_barrier)
             *parked_operand(warp, lane, 0) = result;
     }
     order_warp(warp, (unsigned)warp->barrier);
@@ -112,7 +112,7 @@ static void arrive_if_whole(Warp *warp)
              expected);
     if (lead->mask != warp->alive || lead->at->slots[BARRIER_NUMBER] >= 0 ||
         lead->at->mode >= BARRIER_COUNT_VOTES) {
-        FOR_BITS (lane, warp->alive) {
+        FOR_LANES (lane, warp->alive) {
             if ((uint32_t)*parked_operand(warp, lane, BARRIER_NUMBER) != number)
                 return;
             votes += *parked_operand(warp, lane, BARRIER_VOTE) & 1;
@@ -130,10 +130,10 @@ static void arrive_if_whole(Warp *warp)
     release_barrier(warp->block, (int)number);
 }
 
-void run_barrier(Warp *warp, const Instruction *instruction, const Lanes *lanes)
+void run_barrier(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
     park(warp, instruction, lanes);
-    warp->at_barrier |= lanes->mask;
+    warp->at_barrier |= lanes;
     arrive_if_whole(warp);
 }
 
@@ -148,33 +148,29 @@ void release_after_exit(Warp *warp)
             release_barrier(warp->block, number);
 }
 
-static void fail_if_at_collective(Warp *warp)
-{
-    if (!warp->at_collective)
-        return;
-    unsigned lane = first_lane(warp->at_collective);
-    const char *text = warp->parked[lane].at->text;
-    uint32_t mask = member_mask(warp, lane);
-    fail(warp, lane, OUTCOME_STUCK,
-         "a warp barrier can never complete: %.*s with the mask 0x%08x waits for the lanes "
-         "0x%08x, which wait elsewhere",
-         (int)strcspn(text, " \t"), text, mask, mask & warp->alive & ~lanes_in_step(warp, lane));
-}
-
 void fail_deadlock(Block *block)
 {
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
         if (warp->path_count)
-            fail(warp, first_lane(warp->paths[0].mask), OUTCOME_STUCK,
+            fail(warp, first_lane(warp->paths[0].mask), OUTCOME_FAILED,
                  "a wait can never complete: it polls memory that no thread will change, and that "
                  "the host has left alone for two seconds");
-    for (unsigned i = 0; i < block->warp_count; i++)
-        fail_if_at_collective(&block->warps[i]);
+    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        FOR_LANES (lane, warp->at_collective) {
+            const char *text = warp->parked[lane].at->text;
+            uint32_t mask = member_mask(warp, lane);
+            fail(warp, lane, OUTCOME_FAILED,
+                 "a warp barrier can never complete: %.*s with the mask 0x%08x waits for the lanes "
+                 "0x%08x, which wait elsewhere",
+                 (int)strcspn(text, " \t"), text, mask,
+                 mask & warp->alive & ~lanes_in_step(warp, lane));
+        }
+    }
     Warp *warp = block->warps;
     while (!warp->at_barrier)
         warp++;
     unsigned lane = first_lane(warp->at_barrier);
-    fail(warp, lane, OUTCOME_STUCK,
+    fail(warp, lane, OUTCOME_FAILED,
          "barrier %u can never complete: the other threads that it needs wait elsewhere or do not "
          "exist",
          (uint32_t)*parked_operand(warp, lane, BARRIER_NUMBER));

@@ -31,7 +31,8 @@ void frame_grow(Warp *warp, Frame *frame, uint64_t top, unsigned lane)
     if (needed <= warp->stack_size)
         return;
     uint64_t size = round_up(2 * needed, 256);
-    uint8_t *stacks = memset(allocate(size * WARP_SIZE), UNWRITTEN_BYTE, size * WARP_SIZE);
+    uint8_t *stacks =
+        memset(allocate(size * WARP_SIZE + READ_BYTES), UNWRITTEN_BYTE, size * WARP_SIZE);
     for (unsigned i = 0; warp->stacks && i < WARP_SIZE; i++)
         memcpy(stacks + i * size, warp->stacks + i * warp->stack_size, warp->stack_size);
     free(warp->stacks);
@@ -42,11 +43,8 @@ void frame_grow(Warp *warp, Frame *frame, uint64_t top, unsigned lane)
 Frame *frame_enter(Warp *warp, Function *function, Frame *caller, uint32_t mask)
 {
     function_decode(function);
-    Frame *frame = function->spare_frames[worker_number].first;
-    if (frame)
-        function->spare_frames[worker_number].first = frame->caller;
-    else
-        frame = allocate(sizeof *frame + function->register_count * sizeof frame->registers[0]);
+    Frame *frame =
+        reallocate(NULL, sizeof *frame + function->register_count * sizeof frame->registers[0]);
     frame->function = function;
     frame->caller = caller;
     frame->depth = caller ? caller->depth + 1 : 0;
@@ -67,10 +65,8 @@ Frame *frame_enter(Warp *warp, Function *function, Frame *caller, uint32_t mask)
 void frame_leave(Frame *frame, uint32_t mask)
 {
     frame->lanes &= ~mask;
-    if (!frame->lanes) {
-        frame->caller = frame->function->spare_frames[worker_number].first;
-        frame->function->spare_frames[worker_number].first = frame;
-    }
+    if (!frame->lanes)
+        free(frame);
 }
 
 void warp_start(Warp *warp, Function *kernel, uint32_t mask)
@@ -93,28 +89,13 @@ void warp_exit(Warp *warp, uint32_t mask)
     release_after_exit(warp);
 }
 
-static const Lanes *lanes_of(uint32_t mask, Lanes *lanes)
-{
-    static const Lanes all = {UINT32_MAX,
-                              {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
-                               17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32}};
-    if (mask == UINT32_MAX)
-        return &all;
-    unsigned count = 0;
-    lanes->mask = mask;
-    for (; mask; mask &= mask - 1)
-        lanes->list[count++] = first_lane(mask);
-    lanes->list[count] = WARP_SIZE;
-    return lanes;
-}
-
-static uint32_t guarded_mask(const Frame *frame, const Instruction *instruction, const Lanes *lanes)
+static uint32_t guarded_mask(const Frame *frame, const Instruction *instruction, uint32_t lanes)
 {
     const uint64_t *guard = frame->registers[instruction->guard];
     uint64_t mask = 0;
     for (uint64_t lane = 0; lane < WARP_SIZE; lane++)
         mask |= (guard[lane] & 1) << lane;
-    return lanes->mask & (uint32_t)(instruction->guard_negated ? ~mask : mask);
+    return lanes & (uint32_t)(instruction->guard_negated ? ~mask : mask);
 }
 
 /* Whether lanes that jump back have polled for long enough to let others run. */
@@ -136,14 +117,12 @@ static bool must_rest(Warp *warp)
 /* Runs a path until it splits, leaves, or catches up with the path at `join`. */
 static void run_path(Warp *warp, Path path, const Instruction *join)
 {
-    Lanes path_lanes, guarded_lanes;
-    const Lanes *lanes = lanes_of(path.mask, &path_lanes);
     const Instruction *at = path.at;
     warp->frame = path.frame;
     while (at < join) {
         const Instruction *instruction = at++;
         uint32_t mask =
-            instruction->guard ? guarded_mask(path.frame, instruction, lanes) : path.mask;
+            instruction->guard ? guarded_mask(path.frame, instruction, path.mask) : path.mask;
         if (!mask)
             continue;
         if (instruction->flow == FLOW_BRANCH) {
@@ -155,8 +134,7 @@ static void run_path(Warp *warp, Path path, const Instruction *join)
             warp->resting |= rests ? mask : 0;
             warp_continue(warp, path.frame, instruction + instruction->jump, mask);
         } else {
-            instruction->run(warp, instruction,
-                             mask == path.mask ? lanes : lanes_of(mask, &guarded_lanes));
+            instruction->run(warp, instruction, mask);
             if (instruction->flow == FLOW_PLAIN)
                 continue;
         }

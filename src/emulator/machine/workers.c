@@ -14,48 +14,38 @@ enum {
     LOOP_TURNS = 32
 };
 
-_Thread_local unsigned worker_number;
-
-static unsigned core_count(void)
-{
-    static unsigned count;
-    cpu_set_t cores;
-    if (!count)
-        count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : (unsigned)CPU_COUNT(&cores);
-    return count;
-}
-
-unsigned workers_for(const Launch *launch)
+static unsigned workers_for(const Launch *launch)
 {
     const Function *kernel = launch->kernel;
-    if (kernel->needs_order || launch->cooperative || launch->checks_races)
-        return 1;
     uint64_t blocks = volume(launch->grid), warps = volume(launch->block) / WARP_SIZE + 1;
     uint64_t work =
         MIN(blocks, UINT32_MAX) * warps * kernel->code_count * (kernel->loops ? LOOP_TURNS : 1);
-    return (unsigned)MIN(MIN(work / WORKER_SHARE + 1, blocks), MIN(core_count(), MAX_WORKERS));
+    uint64_t wanted = MIN(MIN(work / WORKER_SHARE + 1, blocks), MAX_WORKERS);
+    cpu_set_t cores;
+    if (wanted == 1 || launch->checks_races || sched_getaffinity(0, sizeof cores, &cores))
+        return 1;
+    return MIN((unsigned)wanted, (unsigned)CPU_COUNT(&cores));
 }
 
 static void *work(void *data)
 {
     Grid *grid = data;
-    worker_number = grid->worker;
     /* Such a kernel can only wait for its own block. */
     while (!grid_run(grid))
         usleep(grid->result.pause_microseconds);
     return NULL;
 }
 
-void run_workers(Grid *first, unsigned count)
+void run_workers(Grid *first)
 {
-    Grid *others = allocate(count * sizeof *others);
+    unsigned count = workers_for(first->launch);
+    Grid *others = reallocate(NULL, count * sizeof *others);
     pthread_t threads[MAX_WORKERS];
     unsigned started = 1;
     /* This gives it an address, which the workers would race to do. */
     symbol_address(first->program, &first->program->reserved_shared);
     for (; started < count; started++) {
         others[started] = *first;
-        others[started].worker = started;
         if (pthread_create(&threads[started], NULL, work, &others[started]))
             break;
     }

@@ -1,6 +1,5 @@
 /* A function's body: scopes, declarations, labels, and the list of instructions. */
 #include "../instructions/instructions.h"
-#include "builder.h"
 
 #include <stdlib.h>
 
@@ -12,22 +11,22 @@ static void emit(Builder *builder, Instruction instruction)
 
 Slot emit_before(Statement *statement, Instruction instruction)
 {
-    instruction.slots[0] = (Slot)statement->builder->function->register_count++;
+    instruction.slots[0] = (Slot)statement->function->register_count++;
     emit(statement->builder, instruction);
     return instruction.slots[0];
 }
 
-static Label label_here(const Builder *builder, Text name)
+static void add_jump(Builder *builder, Text label)
 {
-    return (Label){name, builder->scope, builder->function->code_count};
+    Jump jump = {label, builder->scope, builder->function->code_count};
+    *APPEND(builder->jumps, builder->jump_count) = jump;
 }
 
 void refer_to_label(Statement *statement, const Operand *label)
 {
-    Builder *builder = statement->builder;
     require(statement, label->kind == OPERAND_NAME);
     if (!statement->rejected)
-        *APPEND(builder->jumps, builder->jump_count) = label_here(builder, label->name);
+        add_jump(statement->builder, label->name);
 }
 
 static void bind_symbol(Builder *builder, Symbol *symbol)
@@ -42,7 +41,7 @@ static void place_in_frame(Builder *builder, Symbol *symbol)
 {
     Function *function = builder->function;
     if (symbol->space == SPACE_LOCAL)
-        function->local_bytes += symbol->size;
+        function->about.local_bytes += symbol->size;
     symbol->space = SPACE_LOCAL;
     symbol->address = round_up(builder->frame_used, symbol->alignment);
     builder->frame_used = symbol->address + symbol->size;
@@ -74,8 +73,7 @@ static void parse_branch_targets(Builder *builder)
     emit(builder, (Instruction){.flow = FLOW_BRANCH});
     lexer_next(&builder->lexer);
     do {
-        Label jump = label_here(builder, lexer_name(&builder->lexer));
-        *APPEND(builder->jumps, builder->jump_count) = jump;
+        add_jump(builder, lexer_name(&builder->lexer));
         emit(builder, (Instruction){.flow = FLOW_BRANCH});
     } while (lexer_accept(&builder->lexer, ','));
     lexer_expect(&builder->lexer, ';');
@@ -117,7 +115,7 @@ static void parse_instruction(Builder *builder, Statement *statement)
 
 static void open_scope(Builder *builder)
 {
-    Scope scope = {builder->scope, builder->binding_count, builder->frame_used};
+    Scope scope = {builder->scope, builder->binding_count, builder->frame_used, NULL};
     builder->scope = builder->scope_count;
     *APPEND(builder->scopes, builder->scope_count) = scope;
 }
@@ -126,46 +124,23 @@ static void open_scope(Builder *builder)
 static bool close_scope(Builder *builder)
 {
     const Scope *scope = &builder->scopes[builder->scope];
-    while (builder->binding_count > scope->binding_count) {
-        Binding *binding = &builder->bindings[--builder->binding_count];
-        if (binding->registers) {
-            free(binding->registers);
-            free(binding->symbol);
-        }
-    }
+    builder->binding_count = scope->binding_count;
     bool inner = builder->scope != 0;
     builder->frame_used = scope->frame_used;
     builder->scope = scope->parent;
     return inner;
 }
 
-static int compare_labels(const void *left, const void *right)
+static void resolve_jump(const Builder *builder, Jump jump)
 {
-    const Label *a = left, *b = right;
-    if (a->scope != b->scope)
-        return a->scope < b->scope ? -1 : 1;
-    if (a->name.length != b->name.length)
-        return a->name.length < b->name.length ? -1 : 1;
-    return memcmp(a->name.start, b->name.start, a->name.length);
-}
-
-static void resolve_jumps(Builder *builder)
-{
-    if (builder->labels)
-        qsort(builder->labels, builder->label_count, sizeof(Label), compare_labels);
-    for (size_t i = 0; i < builder->jump_count; i++) {
-        Label jump = builder->jumps[i];
-        const Label *label = NULL;
-        while (builder->labels &&
-               !(label = bsearch(&jump, builder->labels, builder->label_count, sizeof jump,
-                                 compare_labels)) &&
-               jump.scope)
-            jump.scope = builder->scopes[jump.scope].parent;
-        if (!label)
-            stop("%s has no label %.*s", builder->function->name, TEXT_ARGS(jump.name));
-        builder->function->loops |= label->position <= jump.position;
-        builder->function->code[jump.position].jump = (ptrdiff_t)(label->position - jump.position);
-    }
+    const Scope *scope = &builder->scopes[jump.scope];
+    while (scope != builder->scopes && !table_get(&scope->labels, jump.name))
+        scope = &builder->scopes[scope->parent];
+    size_t label = (size_t)table_get(&scope->labels, jump.name);
+    if (!label)
+        stop("%s has no label %.*s", builder->function->name, TEXT_ARGS(jump.name));
+    builder->function->loops |= label - 1 <= jump.position;
+    builder->function->code[jump.position].jump = (ptrdiff_t)(label - 1 - jump.position);
 }
 
 static void parse_body(Builder *builder)
@@ -184,7 +159,8 @@ static void parse_body(Builder *builder)
         } else if (lexer->kind == TOKEN_DOTTED) {
             parse_directive(builder);
         } else if (lexer->kind == TOKEN_NAME && lexer->rest[strspn(lexer->rest, " \t")] == ':') {
-            *APPEND(builder->labels, builder->label_count) = label_here(builder, lexer_next(lexer));
+            table_put(&builder->scopes[builder->scope].labels, lexer_next(lexer),
+                      (void *)(builder->function->code_count + 1));
             lexer_next(lexer);
         } else if (!lexer_accept(lexer, ';')) {
             parse_instruction(builder, statement);
@@ -200,17 +176,16 @@ void function_decode(Function *function)
     Builder builder = {.function = function, .lexer = lexer_at(function->body)};
     function->register_count = FIRST_FREE_SLOT;
     function->frame_bytes = builder.frame_used =
-        function->is_kernel ? 0 : function->parameter_bytes;
+        function->about.kernel ? 0 : function->about.parameter_bytes;
     for (size_t i = 0; i < function->result_count; i++)
         bind_symbol(&builder, &function->results[i]);
-    for (size_t i = 0; i < function->parameter_count; i++)
+    for (size_t i = 0; i < function->about.parameter_count; i++)
         bind_symbol(&builder, &function->parameters[i]);
-    function->spare_frames = allocate(MAX_WORKERS * sizeof(SpareFrames));
     parse_body(&builder);
     emit(&builder, (Instruction){.run = run_return, .flow = FLOW_LEAVES});
-    resolve_jumps(&builder);
+    for (size_t i = 0; i < builder.jump_count; i++)
+        resolve_jump(&builder, builder.jumps[i]);
     free(builder.bindings);
     free(builder.scopes);
-    free(builder.labels);
     free(builder.jumps);
 }

@@ -2,17 +2,12 @@
 
 #include "../instructions/formats.h"
 
-#include <locale.h>
+#include <ctype.h>
 #include <stdlib.h>
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static bool is_name_character(char c)
 {
-    return ((c | 32) >= 'a' && (c | 32) <= 'z') || is_digit(c) || c == '_' || c == '$';
+    return isalnum((uint8_t)c) || c == '_' || c == '$';
 }
 
 static const char *after_blanks(const char *at)
@@ -55,7 +50,7 @@ Lexer lexer_at(const char *text)
     if (!*start) {
         kind = TOKEN_END;
         end = start;
-    } else if (is_digit(*start)) {
+    } else if (isdigit((uint8_t)*start)) {
         kind = TOKEN_NUMBER;
         end = after_number(start);
     } else if (*start == '"') {
@@ -117,15 +112,6 @@ Text lexer_name(Lexer *lexer)
     return lexer_next(lexer);
 }
 
-/* The program may have chosen a locale with a decimal comma. */
-static double read_decimal(const char *text, char **end)
-{
-    static locale_t plain;
-    if (!plain && !(plain = newlocale(LC_ALL_MASK, "C", (locale_t)0)))
-        stop("out of memory");
-    return strtod_l(text, end, plain);
-}
-
 Literal lexer_literal(Lexer *lexer)
 {
     bool negative = lexer_accept(lexer, '-');
@@ -139,7 +125,7 @@ Literal lexer_literal(Lexer *lexer)
     } else {
         literal.bits = prefix == 'b' ? strtoull(text + 2, &end, 2) : strtoull(text, &end, 0);
         if (*end == '.' || (*end | 32) == 'e')
-            literal = (Literal){bits_of_f64(read_decimal(text, &end)), 64};
+            literal = (Literal){bits_of_f64(strtod(text, &end)), 64};
     }
     if (end + (*end == 'U') != lexer->rest)
         lexer_fail(lexer, "a number");

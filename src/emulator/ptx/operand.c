@@ -1,7 +1,6 @@
 /* Operands. Whatever is not a plain register or constant becomes a register that an extra
  * instruction sets, so that no handler has to know about it. */
 #include "../instructions/instructions.h"
-#include "builder.h"
 
 static Operand register_operand(Slot slot)
 {
@@ -41,7 +40,7 @@ static bool declares(const Symbol *symbol, Text name, unsigned *number)
 
 static Operand named_register(Statement *statement, const Binding *binding, unsigned number)
 {
-    Function *function = statement->builder->function;
+    Function *function = statement->function;
     bool wide = type_size(binding->symbol->type) > sizeof(uint64_t);
     Slot *slot = &binding->registers[number];
     if (!*slot) {
@@ -55,7 +54,7 @@ static Operand named_register(Statement *statement, const Binding *binding, unsi
 
 static Operand symbol_operand(Statement *statement, Symbol *symbol)
 {
-    Function *function = statement->builder->function;
+    Function *function = statement->function;
     if (symbol->space == SPACE_SHARED || symbol->space == SPACE_CODE)
         *APPEND(function->uses, function->use_count) = symbol;
     uint64_t address = symbol_address(function->module->program, symbol);
@@ -120,7 +119,8 @@ static Operand parse_address(Statement *statement)
     address.kind = OPERAND_ADDRESS;
     address.literal.bits += lexer_offset(lexer);
     /* In a texture's [object, {x, y}], the coordinates become an operand of their own. */
-    require(statement, lexer_accept(lexer, ']') || text_is(statement->opcode, "tex"));
+    require(statement,
+            lexer_accept(lexer, ']') || text_among(statement->opcode, "tex suld sust") >= 0);
     return address;
 }
 

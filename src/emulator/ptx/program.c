@@ -64,9 +64,9 @@ static void parse_parameters(Lexer *lexer, Function *function, Symbol **list, si
         Symbol parameter = parse_declarator(lexer, parse_attributes(lexer));
         if (parameter.space != SPACE_PARAM)
             lexer_fail(&before, "a .param parameter");
-        parameter.space = function->is_kernel ? SPACE_PARAM : SPACE_LOCAL;
-        parameter.address = round_up(function->parameter_bytes, parameter.alignment);
-        function->parameter_bytes = parameter.address + parameter.size;
+        parameter.space = function->about.kernel ? SPACE_PARAM : SPACE_LOCAL;
+        parameter.address = round_up(function->about.parameter_bytes, parameter.alignment);
+        function->about.parameter_bytes = parameter.address + parameter.size;
         function->frame_alignment = MAX(function->frame_alignment, parameter.alignment);
         *APPEND(*list, *count) = parameter;
     } while (lexer_accept(lexer, ','));
@@ -84,11 +84,11 @@ static void parse_tuning(Lexer *lexer, Function *function)
         lexer_accept(lexer, ',');
     }
     if (text_is(word, "maxntid"))
-        function->max_threads = numbers[0] * numbers[1] * numbers[2];
+        function->about.max_threads = numbers[0] * numbers[1] * numbers[2];
     else if (text_is(word, "reqntid"))
-        memcpy(function->required_block, numbers, sizeof numbers);
+        memcpy(function->about.required_block, numbers, sizeof numbers);
     else if (text_is(word, "reqnctapercluster"))
-        function->needs_cluster |= numbers[0] * numbers[1] * numbers[2] > 1;
+        function->about.needs_cluster |= numbers[0] * numbers[1] * numbers[2] > 1;
 }
 
 static void parse_function(Lexer *lexer, Module *module, Symbol symbol)
@@ -97,11 +97,12 @@ static void parse_function(Lexer *lexer, Module *module, Symbol symbol)
     Function *function = allocate(sizeof *function);
     function->module = module;
     function->frame_alignment = 16;
-    function->is_kernel = text_is(lexer_next(lexer), "entry");
+    function->about.kernel = text_is(lexer_next(lexer), "entry") ? function : NULL;
+    function->about.target = module->target;
     parse_parameters(lexer, function, &function->results, &function->result_count);
     symbol.name = lexer_name(lexer);
     function->name = text_copy(symbol.name);
-    parse_parameters(lexer, function, &function->parameters, &function->parameter_count);
+    parse_parameters(lexer, function, &function->parameters, &function->about.parameter_count);
     while (lexer->kind == TOKEN_DOTTED)
         parse_tuning(lexer, function);
     if (lexer_at_mark(lexer, '{')) {
@@ -225,30 +226,21 @@ uint64_t symbol_address(Program *program, Symbol *symbol)
     return symbol->address;
 }
 
-uint64_t kernel_shared_bytes(Function *kernel)
+void survey_kernel(Function *kernel, Function *function)
 {
-    Symbol **reached = NULL;
-    size_t count = 0, next = 0;
-    uint64_t bytes = 0;
-    for (Function *function = kernel; function;) {
-        function_decode(function);
-        kernel->needs_order |= function->needs_order;
-        kernel->loops |= function->loops;
-        for (size_t i = 0; i < function->use_count; i++) {
-            Symbol *used = function->uses[i];
-            size_t position = 0;
-            while (position < count && reached[position] != used)
-                position++;
-            if (position < count)
-                continue;
-            *APPEND(reached, count) = used;
-            if (used->space == SPACE_SHARED && used->size)
-                bytes = round_up(bytes, used->alignment) + used->size;
-        }
-        for (function = NULL; !function && next < count; next++)
-            if (reached[next]->function && !reached[next]->function->is_kernel)
-                function = reached[next]->function;
+    function_decode(function);
+    kernel->about.needs_order |= function->about.needs_order;
+    kernel->loops |= function->loops;
+    for (size_t i = 0; i < function->use_count; i++) {
+        Symbol *used = function->uses[i];
+        Text key = {(const char *)&function->uses[i], sizeof(void *)};
+        if (table_get(&kernel->reached, key))
+            continue;
+        table_put(&kernel->reached, key, used);
+        if (used->space == SPACE_SHARED && used->size)
+            kernel->about.static_shared =
+                round_up(kernel->about.static_shared, used->alignment) + used->size;
+        if (used->function && !used->function->about.kernel)
+            survey_kernel(kernel, used->function);
     }
-    free(reached);
-    return bytes;
 }

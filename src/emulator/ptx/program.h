@@ -2,7 +2,7 @@
 #ifndef EMULATOR_PROGRAM_H
 #define EMULATOR_PROGRAM_H
 
-#include "../channel/regions.h"
+#include "../channel/channel.h"
 #include "lexer.h"
 
 /* Each shared variable has a range of shared addresses to itself, so that leaving it is seen. */
@@ -33,35 +33,23 @@ typedef struct {
     Function *function;
 } Symbol;
 
-/* Frames that a worker can use again, in a cache line of their own. */
-typedef struct {
-    struct Frame *first;
-    char padding[56];
-} SpareFrames;
-
 struct Function {
     char *name;
     Module *module;
+    Description about;
     Symbol *parameters, *results;
-    size_t parameter_count, result_count;
-    uint64_t parameter_bytes;
-    bool is_kernel, needs_cluster;
-    unsigned max_threads, required_block[3]; /* 0 where the kernel does not say */
-    const char *body;                        /* NULL where there is only a prototype */
+    size_t result_count;
+    const char *body; /* NULL where there is only a prototype */
 
     /* Filled in by function_decode(). */
     struct Instruction *code;
     size_t code_count;
     unsigned register_count;
-    uint64_t frame_bytes, frame_alignment, local_bytes;
+    uint64_t frame_bytes, frame_alignment;
     Symbol **uses; /* the functions and shared variables that it names */
     size_t use_count;
-    bool signals_host; /* it has instructions through which a host may follow its progress */
-    /* These two cover its callees too, after kernel_shared_bytes(). */
-    bool needs_order; /* blocks must run one at a time for results to be repeatable */
-    bool loops;
-
-    SpareFrames *spare_frames;
+    Table reached; /* the same with its callees, after survey_kernel() */
+    bool loops;    /* it or a callee */
 };
 
 struct Program {
@@ -96,7 +84,7 @@ void run_initializer(const Symbol *variable, uint8_t *data);
 
 /* Turns a function's text into instructions, once. */
 void function_decode(Function *function);
-/* The bytes of shared variables that a kernel and its callees name. */
-uint64_t kernel_shared_bytes(Function *kernel);
+/* Decodes a function and its callees, and adds what they use to the kernel's description. */
+void survey_kernel(Function *kernel, Function *function);
 
 #endif

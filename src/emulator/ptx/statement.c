@@ -4,22 +4,16 @@ uint64_t (*constant_lanes)[WARP_SIZE];
 
 Slot constant_slot(uint64_t value)
 {
-    typedef struct {
-        uint64_t value;
-        Slot slot;
-    } Constant;
     static Table known;
     static size_t count;
-    Constant *constant = table_get(&known, (Text){(const char *)&value, sizeof value});
-    if (!constant) {
-        constant = allocate(sizeof *constant);
-        *constant = (Constant){value, ~(Slot)count};
-        table_put(&known, (Text){(const char *)&constant->value, sizeof value}, constant);
-        uint64_t *lanes = *APPEND(constant_lanes, count);
-        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-            lanes[lane] = value;
-    }
-    return constant->slot;
+    size_t number = (size_t)table_get(&known, (Text){(const char *)&value, sizeof value});
+    if (number)
+        return -(Slot)number;
+    uint64_t *lanes = *APPEND(constant_lanes, count);
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        lanes[lane] = value;
+    table_put(&known, (Text){COPY_OF(value), sizeof value}, (void *)count);
+    return -(Slot)count;
 }
 
 void require(Statement *statement, bool condition)
@@ -87,7 +81,7 @@ Space take_space(Statement *statement)
                                    SPACE_PARAM,  SPACE_LOCAL,  SPACE_PARAM};
     int found = take_one_of(statement, "global shared local const shared::cta shared::cluster "
                                        "param::entry param::func param");
-    if (found == (int)COUNT(spaces) - 1 && !statement->function->is_kernel)
+    if (found == (int)COUNT(spaces) - 1 && !statement->function->about.kernel)
         return SPACE_LOCAL;
     return found < 0 ? SPACE_GENERIC : spaces[found];
 }

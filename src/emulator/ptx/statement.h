@@ -32,11 +32,38 @@ enum {
     MAX_ELEMENTS = 512
 };
 
-typedef struct Builder Builder;
+typedef struct {
+    Symbol *symbol;
+    Slot *registers; /* one for each name of a range, given out on first use */
+} Binding;
+
+typedef struct {
+    Text name;
+    size_t scope, position;
+} Jump;
+
+typedef struct {
+    size_t parent, binding_count;
+    uint64_t frame_used;
+    Table labels; /* each one's position, plus one */
+} Scope;
+
+/* The state of decoding one function's body. */
+typedef struct {
+    Function *function;
+    Lexer lexer;
+    Binding *bindings; /* innermost last */
+    size_t binding_count;
+    Scope *scopes;
+    size_t scope_count, scope;
+    Jump *jumps;
+    size_t jump_count;
+    uint64_t frame_used;
+} Builder;
 
 typedef struct {
     Builder *builder;
-    const Function *function;
+    Function *function;
     Text opcode;
     Text modifiers[MAX_MODIFIERS]; /* those not yet taken */
     unsigned modifier_count;
@@ -46,6 +73,10 @@ typedef struct {
     unsigned element_count;
     bool rejected;
 } Statement;
+
+/* Reads an instruction, from its opcode to its semicolon. */
+void parse_statement(Builder *builder, Statement *statement);
+Operand parse_operand(Statement *statement);
 
 bool take(Statement *statement, const char *modifier);
 /* Takes the first modifier that is one of the words, and gives the word's position, or -1. */

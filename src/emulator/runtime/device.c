@@ -80,9 +80,8 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)
     return answer(can, 0);
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
+cudaError_t cudaDeviceEnablePeerAccess(int peer UNUSED, unsigned flags UNUSED)
 {
-    (void)peer, (void)flags;
     return noted(cudaErrorInvalidDevice);
 }
 
@@ -137,25 +136,27 @@ cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks)
 
 cudaError_t cudaDeviceSynchronize(void)
 {
+    LOCKED;
     TRY(use_context(false));
-    return wait_for((StreamId){0}, ALL_WORK);
+    TRY(check_captures(WAITS_FOR_DEVICE));
+    return wait_for(NULL, ALL_WORK);
 }
 
 cudaError_t cudaDeviceReset(void)
 {
     LOCKED;
     cudaError_t last = cudaPeekAtLastError();
-    wait_for((StreamId){0}, ALL_WORK);
+    wait_for(NULL, ALL_WORK);
     cudaGetLastError();
     noted(last);
-    set_fault(cudaSuccess);
+    device_fault = cudaSuccess;
     show_fault();
     for (size_t i = region_table->count; i--;) {
         RegionKind kind = region_table->entries[i].kind;
         if (kind != REGION_VARIABLE && kind != REGION_CONSTANT && kind != REGION_MANAGED_VARIABLE)
             region_destroy(&region_table->entries[i]);
     }
-    reset_streams();
+    destroy_handles();
     reset_registered();
     release_primary_context();
     settings = (struct Settings){.limits = {DEFAULT_LIMITS}};

@@ -5,38 +5,38 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static unsigned lock_count;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local unsigned lock_count;
 static _Thread_local cudaError_t last_error;
-_Thread_local int per_thread_call, driver_call;
-static cudaError_t fault;
+_Thread_local int per_thread_call, driver_call, synchronous_call;
+cudaError_t device_fault;
 static bool fault_shown;
 
 int lock_runtime(void)
 {
-    pthread_mutex_lock(&lock);
-    return (int)++lock_count;
+    if (!lock_count++)
+        pthread_mutex_lock(&lock);
+    return 0;
 }
 
-void unlock_runtime(const int *unused)
+void unlock_runtime(const int *variable UNUSED)
 {
-    (void)unused;
-    lock_count--;
-    pthread_mutex_unlock(&lock);
+    if (!--lock_count)
+        pthread_mutex_unlock(&lock);
 }
 
 unsigned release_runtime(void)
 {
     unsigned count = lock_count;
-    for (unsigned i = 0; i < count; i++)
-        unlock_runtime(NULL);
+    lock_count = 0;
+    pthread_mutex_unlock(&lock);
     return count;
 }
 
 void retake_runtime(unsigned count)
 {
-    while (count--)
-        lock_runtime();
+    pthread_mutex_lock(&lock);
+    lock_count = count;
 }
 
 void sleep_unlocked(unsigned microseconds)
@@ -46,27 +46,11 @@ void sleep_unlocked(unsigned microseconds)
     retake_runtime(count);
 }
 
-void reset_lock(void)
-{
-    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    lock_count = 0;
-}
-
 cudaError_t noted(cudaError_t error)
 {
     if (error != cudaSuccess && !driver_call)
         last_error = error;
     return error;
-}
-
-void set_fault(cudaError_t error)
-{
-    fault = error;
-}
-
-bool has_faulted(void)
-{
-    return fault != cudaSuccess;
 }
 
 bool queries_only(void)
@@ -91,15 +75,14 @@ cudaError_t enter_device(bool only_asks)
 {
     if (queries_only() && !only_asks)
         return cudaErrorNoDevice;
-    return fault_shown ? fault : use_context(false);
+    return fault_shown ? device_fault : use_context(false);
 }
 
 cudaError_t show_fault(void)
 {
-    LOCKED;
     flush_device_output();
-    fault_shown = has_faulted();
-    return noted(queries_only() ? cudaErrorNoDevice : fault);
+    fault_shown = device_fault;
+    return noted(queries_only() ? cudaErrorNoDevice : device_fault);
 }
 
 cudaError_t cudaPeekAtLastError(void)
@@ -127,7 +110,7 @@ const char *cudaGetErrorName(cudaError_t error)
     return name ? name : "unrecognized error code";
 }
 
-/* The errors that can arise here read as they do beside a GPU. Others give their name. */
+/* Common errors read as they do beside a GPU. Others give their name. */
 const char *cudaGetErrorString(cudaError_t error)
 {
     static const Named texts[] = {

@@ -15,28 +15,32 @@
 static pid_t watched, faulted;
 static void (*last_work)(void);
 
-void report(const char *format, ...)
+static void print_demangled(const char *text)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    fflush(stdout);
-    fputs("ctk-sysroot: GPU emulation: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
+    char *(*demangle)(const char *, char *, size_t *, int *);
+    void *library = strstr(text, "_Z") ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    *(void **)&demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
+    for (const char *start; demangle && (start = strstr(text, "_Z"));) {
+        char *name = text_copy((Text){start, strcspn(start, " ,:;)]")});
+        char *plain = demangle(name, NULL, NULL, NULL);
+        fprintf(stderr, "%.*s%s", (int)(start - text), text, plain ? plain : name);
+        text = start + strlen(name);
+        free(plain);
+        free(name);
+    }
+    fprintf(stderr, "%s\n", text);
 }
 
-char *demangle(Text name)
+void report(const char *format, ...)
 {
-    char *(*demangler)(const char *, char *, size_t *, int *);
-    void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-    *(void **)&demangler = library ? dlsym(library, "__cxa_demangle") : NULL;
-    char *copy = text_copy(name);
-    char *plain = demangler && !strncmp(copy, "_Z", 2) ? demangler(copy, NULL, NULL, NULL) : NULL;
-    if (!plain)
-        return copy;
-    free(copy);
-    return plain;
+    char text[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    fputs("ctk-sysroot: GPU emulation: ", stderr);
+    print_demangled(text);
 }
 
 void exit_failing(int status)

@@ -71,10 +71,9 @@ static void in_child(void)
         close_channel(channel);
         channel = for_child;
         region_table = REGIONS_OF(channel.shared);
-        their_window = NULL;
     }
-    reset_lock();
     forget_work();
+    unlock_runtime(NULL);
 }
 
 __attribute__((constructor)) static void watch_forks(void)

@@ -8,7 +8,6 @@
 const Gpu *emulated_gpu(void)
 {
     static Gpu gpu;
-    LOCKED;
     if (!gpu.sm) {
         const char *setting = getenv("CTK_EMULATOR_SM");
         gpu = gpu_of(setting ? (unsigned)strtoul(setting, NULL, 10) : board_sms[0]);
@@ -48,6 +47,19 @@ enum {
     CLOCK_KHZ = 1000 * 1000
 };
 
+#define ARRAY_LIMITS(ROW, Use)                                                                     \
+    ROW(max##Use##1D, Max##Use##1DWidth, MAX_TEXTURE_WIDTH)                                        \
+    ROW(max##Use##2D [0], Max##Use##2DWidth, MAX_TEXTURE_WIDTH)                                    \
+    ROW(max##Use##2D [1], Max##Use##2DHeight, MAX_TEXTURE_HEIGHT)                                  \
+    ROW(max##Use##3D [0], Max##Use##3DWidth, MAX_VOLUME_SIDE)                                      \
+    ROW(max##Use##3D [1], Max##Use##3DHeight, MAX_VOLUME_SIDE)                                     \
+    ROW(max##Use##3D [2], Max##Use##3DDepth, MAX_VOLUME_SIDE)                                      \
+    ROW(max##Use##1DLayered [0], Max##Use##1DLayeredWidth, MAX_LAYER_SIDE)                         \
+    ROW(max##Use##1DLayered [1], Max##Use##1DLayeredLayers, MAX_LAYERS)                            \
+    ROW(max##Use##2DLayered [0], Max##Use##2DLayeredWidth, MAX_LAYER_SIDE)                         \
+    ROW(max##Use##2DLayered [1], Max##Use##2DLayeredHeight, MAX_LAYER_SIDE)                        \
+    ROW(max##Use##2DLayered [2], Max##Use##2DLayeredLayers, MAX_LAYERS)
+
 /* Each property, its attribute, and its value. All others are zero: the feature is absent. */
 #define PROPERTIES(ROW)                                                                            \
     ROW(major, ComputeCapabilityMajor, emulated_gpu()->sm / 10)                                    \
@@ -78,8 +90,10 @@ enum {
     ROW(textureAlignment, TextureAlignment, TEXTURE_ALIGNMENT)                                     \
     ROW(texturePitchAlignment, TexturePitchAlignment, TEXTURE_PITCH_ALIGNMENT)                     \
     ROW(maxTexture2DLinear[0], MaxTexture2DLinearWidth, MAX_TEXTURE_WIDTH)                         \
-    ROW(maxTexture2DLinear[1], MaxTexture2DLinearHeight, MAX_TEXTURE_HEIGHT)                       \
+    ROW(maxTexture2DLinear[1], MaxTexture2DLinearHeight, MAX_PITCHED_HEIGHT)                       \
     ROW(maxTexture2DLinear[2], MaxTexture2DLinearPitch, 2097120)                                   \
+    ARRAY_LIMITS(ROW, Texture)                                                                     \
+    ARRAY_LIMITS(ROW, Surface)                                                                     \
     ROW(surfaceAlignment, SurfaceAlignment, 512)                                                   \
     ROW(memoryBusWidth, GlobalMemoryBusWidth, 256)                                                 \
     ROW(l2CacheSize, L2CacheSize, 4 << 20)                                                         \

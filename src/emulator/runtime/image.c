@@ -1,12 +1,12 @@
 /* From a registered fat binary to a program: cuobjdump prints its PTX. */
 #include "runtime.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,30 +31,6 @@ typedef struct {
     const Fatbin *const *linked; /* ends with NULL */
 } Wrapper;
 
-static const char *file_of(const Image *image)
-{
-    Dl_info place;
-    return dladdr(image->wrapper, &place) && *place.dli_fname ? place.dli_fname : "the program";
-}
-
-static char *save_fatbin(const Fatbin *fatbin)
-{
-    const char *directory = getenv("TMPDIR");
-    char *path;
-    if (asprintf(&path, "%s/ctk-sysroot-XXXXXX.fatbin",
-                 directory && *directory ? directory : "/tmp") < 0)
-        stop("out of memory");
-    int descriptor = mkostemps(path, strlen(".fatbin"), O_CLOEXEC);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (!file || fwrite(fatbin, fatbin->header_size + fatbin->size, 1, file) != 1 || fclose(file)) {
-        int error = errno;
-        unlink(path);
-        stop("cannot write %s: %s; set TMPDIR to a directory with free space", path,
-             strerror(error));
-    }
-    return path;
-}
-
 /* The host's programs must not look for the target's libraries. */
 static char **host_environment(void)
 {
@@ -67,14 +43,14 @@ static char **host_environment(void)
     return list;
 }
 
-pid_t start_script(const char *script, const char *zeroth, const char *first, int descriptor,
-                   int stream)
+pid_t start_script(const char *script, const char *zeroth, const char *first, int input, int output)
 {
     const char *arguments[] = {"/bin/sh", "-c", script, zeroth, first, NULL};
     char **environment = host_environment();
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, descriptor, stream);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     pid_t child;
     int error = posix_spawn(&child, arguments[0], &actions, NULL, (char **)arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
@@ -104,25 +80,24 @@ static char *dump_fatbin(const Image *image, const Fatbin *fatbin)
         stop(
             "cuobjdump was not named; start the program with `ctk-sysroot run TREE --emulate-gpu`");
     if (fatbin->magic != FATBIN_MAGIC)
-        stop_uncovered("%s has device code in a form that is not covered", file_of(image));
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        stop("cannot run %s: %s", tool, strerror(errno));
-    char *path = save_fatbin(fatbin);
+        stop_uncovered("%s has device code in a form that is not covered", file_at(image->wrapper));
+    int ends[2], file = memfd_create("fatbin", MFD_CLOEXEC);
+    size_t size = fatbin->header_size + fatbin->size;
+    if (file < 0 || write(file, fatbin, size) != (ssize_t)size || pipe2(ends, O_CLOEXEC))
+        stop("cannot run %s: %s; check the limits in `ulimit -a`", tool, strerror(errno));
     /* Success is reported through the pipe: the program may ignore SIGCHLD or reap our child. */
-    pid_t child = start_script("\"$0\" -all -ptx \"$1\" && printf '" DUMP_COMPLETE "'", tool, path,
-                               ends[1], STDOUT_FILENO);
+    pid_t child = start_script("\"$0\" -all -ptx /proc/self/fd/0 && printf '" DUMP_COMPLETE "'",
+                               tool, NULL, file, ends[1]);
+    close(file);
     close(ends[1]);
     char *text = read_all(ends[0]);
     close(ends[0]);
     if (child > 0)
         TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    unlink(path);
-    free(path);
     char *end = strstr(text, DUMP_COMPLETE);
     if (!end)
         stop("%s could not print the device code of %s; check the tree with `ctk-sysroot verify`",
-             tool, file_of(image));
+             tool, file_at(image->wrapper));
     *end = '\0';
     return text;
 }
@@ -185,7 +160,8 @@ cudaError_t image_load(Image *image)
     unsigned sm = emulated_gpu()->sm;
     if (!image->program) {
         if (wrapper->magic != WRAPPER_MAGIC)
-            stop_uncovered("%s has device code in a form that is not covered", file_of(image));
+            stop_uncovered("%s has device code in a form that is not covered",
+                           file_at(image->wrapper));
         image->program = ask_interpreter(ASK_ADD_MODULE, 0, 0, 0);
         if (wrapper->version == WRAPPER_LINKED)
             for (const Fatbin *const *fatbin = wrapper->linked; *fatbin; fatbin++)
@@ -197,7 +173,7 @@ cudaError_t image_load(Image *image)
             report(
                 "%s has no code that sm_%u can run; build it with -arch=sm_%u, or name another GPU "
                 "in CTK_SYSROOT_EMULATED_GPU",
-                file_of(image), sm, sm);
+                file_at(image->wrapper), sm, sm);
             forbid_success();
         }
     }
@@ -230,7 +206,10 @@ Description *image_find(const Image *image, const char *name)
 {
     snprintf(interpreter_window(), WINDOW_BYTES, "%s", name);
     uint64_t size = ask_interpreter(ASK_DESCRIPTION, image->program, 0, 0);
-    return size ? memcpy(allocate(size), interpreter_window(), size) : NULL;
+    Description *symbol = size ? memcpy(allocate(size), interpreter_window(), size) : NULL;
+    if (symbol)
+        symbol->parameters = (Piece *)(symbol + 1);
+    return symbol;
 }
 
 Description *image_symbol(const Image *image, const char *name)
@@ -241,6 +220,6 @@ Description *image_symbol(const Image *image, const char *name)
         stop_uncovered("%s has no PTX for %s, and machine code cannot be emulated; build it with "
                        "-arch=sm_%u or add -gencode arch=compute_%u,code=compute_%u (in CMake, "
                        "CUDA_ARCHITECTURES %u without -real), and without -dlto",
-                       file_of(image), demangle(text_of(name)), sm, sm, sm, sm);
+                       file_at(image->wrapper), name, sm, sm, sm, sm);
     return symbol;
 }

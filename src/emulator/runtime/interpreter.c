@@ -14,7 +14,6 @@
 /* Shared memory has to be filled at once, so a larger block stays private and remote. */
 #define MAX_SHARED_BYTES (UINT64_C(1) << 30)
 
-uint8_t *their_window;
 static char *output;
 static size_t output_size;
 
@@ -66,7 +65,8 @@ static void start_interpreter(void)
     char *library = dladdr(&output, &self) ? realpath(self.dli_fname, NULL) : NULL;
     channel = open_channel(&other_end);
     region_table = REGIONS_OF(channel.shared);
-    pid_t child = start_script(script, library, getenv("CTK_EMULATOR_RUNNER"), other_end, 0);
+    pid_t child =
+        start_script(script, library, getenv("CTK_EMULATOR_RUNNER"), other_end, other_end);
     close(other_end);
     free(library);
     if (child > 0)
@@ -113,7 +113,7 @@ static void move_pieces(const Piece *pieces, uint64_t count, bool writes)
 uint64_t answer_message(const Message *message)
 {
     const uint64_t *given = message->given;
-    char *window = channel.shared->window, *plain;
+    char *window = channel.shared->window;
     switch (message->question) {
     case ASK_HOST_MEMORY:
         return make_host_memory(given[0]);
@@ -131,11 +131,6 @@ uint64_t answer_message(const Message *message)
     case ASK_REPORT:
         flush_device_output();
         report("%s", window);
-        return 0;
-    case ASK_DEMANGLE:
-        plain = demangle(text_of(window));
-        snprintf(window, WINDOW_BYTES, "%s", plain);
-        free(plain);
         return 0;
     default:
         exit_failing((int)given[0]);
@@ -155,40 +150,36 @@ void region_destroy(Region *region)
     ask_interpreter(ASK_DESTROY, region->base, 0, 0);
 }
 
-static void copy_in_interpreter(Rows rows)
+static void copy_in_interpreter(Rows rows, bool to_window, bool from_window)
 {
     channel.shared->message.rows = rows;
-    ask_interpreter(ASK_COPY, 0, 0, 0);
+    ask_interpreter(ASK_COPY, to_window, from_window, 0);
 }
 
 void move_rows(Rows rows, bool to_device, bool from_device)
 {
     uint8_t *window = interpreter_window();
     if (to_device == from_device || !rows.from) {
-        to_device ? copy_in_interpreter(rows) : copy_rows(&rows);
+        to_device ? copy_in_interpreter(rows, false, false) : copy_rows(&rows);
         return;
     }
-    if (!their_window)
-        their_window = (uint8_t *)ask_interpreter(ASK_WINDOW, 0, 0, 0);
     size_t width = MIN(rows.width, WINDOW_BYTES), height = WINDOW_BYTES / MAX(width, 1);
     for (size_t y = 0; y < rows.height; y += height) {
         for (size_t x = 0; x < rows.width; x += width) {
-            Rows in = {to_device ? window : their_window,
+            Rows in = {window,
                        rows.from + y * rows.from_pitch + x,
                        width,
                        rows.from_pitch,
-                       MIN(width, rows.width - x),
-                       MIN(height, rows.height - y),
-                       0};
+                       .width = MIN(width, rows.width - x),
+                       .height = MIN(height, rows.height - y)};
             Rows out = {rows.to + y * rows.to_pitch + x,
-                        to_device ? their_window : window,
+                        window,
                         rows.to_pitch,
                         width,
-                        in.width,
-                        in.height,
-                        0};
-            to_device ? copy_rows(&in) : copy_in_interpreter(in);
-            to_device ? copy_in_interpreter(out) : copy_rows(&out);
+                        .width = in.width,
+                        .height = in.height};
+            to_device ? copy_rows(&in) : copy_in_interpreter(in, true, false);
+            to_device ? copy_in_interpreter(out, false, true) : copy_rows(&out);
         }
     }
 }

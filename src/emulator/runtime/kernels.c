@@ -28,20 +28,13 @@ unsigned blocks_per_multiprocessor(const Registered *kernel, unsigned threads,
     return (unsigned)MIN(blocks, gpu->blocks_per_multiprocessor);
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *host,
-                                                                   int threads, size_t shared,
-                                                                   unsigned flags)
+cudaError_t count_active_blocks(int *blocks, const void *host, int threads, size_t shared,
+                                unsigned flags)
 {
     ENTER_KERNEL(kernel, host);
     CHECK_VALUE(blocks && threads > 0 && flags <= cudaOccupancyDisableCachingOverride);
     *blocks = (int)blocks_per_multiprocessor(kernel, (unsigned)threads, shared);
     return cudaSuccess;
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *host,
-                                                          int threads, size_t shared)
-{
-    return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, host, threads, shared, 0);
 }
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared, const void *host, int blocks,
@@ -125,7 +118,7 @@ cudaError_t cudaFuncGetParamInfo(const void *host, size_t number, size_t *offset
     ENTER_KERNEL(kernel, host);
     const Description *function = kernel->symbol;
     CHECK_VALUE(offset && number < function->parameter_count);
-    *offset = function->parameters[number].offset;
+    *offset = function->parameters[number].address;
     if (size)
         *size = function->parameters[number].size;
     return cudaSuccess;

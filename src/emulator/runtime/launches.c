@@ -1,5 +1,5 @@
 /* Launching kernels, within the limits that a GPU has. */
-#include "crt.h"
+#include "runtime.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -9,6 +9,7 @@ typedef struct {
     dim3 grid, block;
     size_t shared;
     cudaStream_t stream;
+    bool cooperative, has_clusters;
 } Configuration;
 
 /* A stack, since working out one launch's arguments can launch another kernel. */
@@ -70,33 +71,20 @@ static void report_fault(const Progress *progress)
         forbid_success();
 }
 
-static void run_launch(void *data)
+static void run_launches(void *data, size_t size)
 {
-    static const cudaError_t errors[] = {
-        [OUTCOME_DONE] = cudaSuccess,
-        [OUTCOME_BAD_ADDRESS] = cudaErrorIllegalAddress,
-        [OUTCOME_MISALIGNED] = cudaErrorMisalignedAddress,
-        [OUTCOME_WRONG_SPACE] = cudaErrorInvalidAddressSpace,
-        [OUTCOME_BAD_JUMP] = cudaErrorInvalidPc,
-        [OUTCOME_BAD_INSTRUCTION] = cudaErrorIllegalInstruction,
-        [OUTCOME_STUCK] = cudaErrorLaunchFailure,
-        [OUTCOME_RACE] = cudaErrorLaunchFailure,
-        [OUTCOME_TRAP] = cudaErrorLaunchFailure,
-        [OUTCOME_ASSERT] = cudaErrorAssert,
-    };
-    if (has_faulted())
+    if (device_fault)
         return;
-    const Launch *launch = data;
-    const Progress *progress =
-        memcpy(interpreter_window(), launch, sizeof *launch + launch->parameter_bytes);
-    ask_interpreter(ASK_LAUNCH, 0, true, 0);
+    const Progress *progress = memcpy(interpreter_window(), data, size);
+    ask_interpreter(ASK_LAUNCH, size, 0, 0);
     for (uintptr_t grid; (grid = (uintptr_t)progress->waiting);)
-        ask_interpreter(ASK_LAUNCH, grid,
+        ask_interpreter(ASK_RESUME, grid,
                         run_other_work(progress->stalled, progress->pause_microseconds), 0);
     if (progress->outcome && *progress->problem)
         report_fault(progress);
     if (progress->outcome)
-        set_fault(errors[progress->outcome]);
+        device_fault = progress->outcome == OUTCOME_TRAP ? cudaErrorLaunchFailure
+                                                         : (cudaError_t)progress->outcome;
 }
 
 static bool checks_races(void)
@@ -109,22 +97,16 @@ static bool checks_races(void)
     return *checks;
 }
 
-static _Noreturn void stop_for_clusters(const Registered *kernel)
-{
-    stop_uncovered("kernel %s uses thread block clusters, " NOT_COVERED,
-                   demangle(text_of(kernel->name)));
-}
-
-static cudaError_t launch_kernel(const void *host, Configuration configuration, void **arguments,
-                                 bool cooperative)
+static cudaError_t launch_kernel(const void *host, Configuration configuration, void **arguments)
 {
     TRY(need_device());
     ENTER_KERNEL(kernel, host);
-    TRY(check_stream(configuration.stream));
+    Stream *stream = stream_of(configuration.stream);
+    TRY(check_stream(stream));
     TRY(check_limits(kernel, &configuration));
     const Description *function = kernel->symbol;
-    if (function->needs_cluster)
-        stop_for_clusters(kernel);
+    if (function->needs_cluster || configuration.has_clusters)
+        stop_uncovered("kernel %s uses thread block clusters, " NOT_COVERED, kernel->name);
     dim3 grid = configuration.grid, block = configuration.block;
     Launch launch = {.kernel = function->kernel,
                      .name = kernel->name,
@@ -133,58 +115,56 @@ static cudaError_t launch_kernel(const void *host, Configuration configuration, 
                      .static_shared = function->static_shared,
                      .dynamic_shared = configuration.shared,
                      .multiprocessors = emulated_gpu()->multiprocessors,
-                     .cooperative = cooperative,
+                     .cooperative = configuration.cooperative,
                      .checks_races = checks_races(),
-                     .parameter_bytes = function->parameter_bytes};
+                     .independent = !configuration.cooperative && !function->needs_order &&
+                                    !function->signals_host,
+                     .size = sizeof launch + round_up(function->parameter_bytes, 16)};
     TRY(cudaDeviceGetLimit(&launch.heap_limit, cudaLimitMallocHeapSize));
     launch.resident_blocks =
         launch.multiprocessors *
         blocks_per_multiprocessor(kernel, (unsigned)volume(block), configuration.shared);
     CHECK(launch.resident_blocks, cudaErrorLaunchOutOfResources);
-    CHECK(!cooperative || volume(grid) <= launch.resident_blocks,
+    CHECK(!configuration.cooperative || volume(grid) <= launch.resident_blocks,
           cudaErrorCooperativeLaunchTooLarge);
     CHECK_VALUE(arguments || !function->parameter_count);
-    Launch *queued = allocate(sizeof launch + function->parameter_bytes);
+    Launch *queued = allocate(launch.size);
     *queued = launch;
     for (size_t i = 0; i < function->parameter_count; i++)
-        memcpy(queued->parameters + function->parameters[i].offset, arguments[i],
+        memcpy(queued->parameters + function->parameters[i].address, arguments[i],
                function->parameters[i].size);
-    enqueue(configuration.stream,
-            (Work){WORK_KERNEL, run_launch, queued, 0, function->signals_host});
+    enqueue(stream,
+            (Work){WORK_KERNEL, run_launches, queued, launch.size, 0, function->signals_host});
     return cudaSuccess;
 }
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared, cudaStream_t stream)
 {
-    return launch_kernel(kernel, (Configuration){grid, block, shared, stream}, arguments, false);
+    return launch_kernel(kernel, (Configuration){grid, block, shared, stream}, arguments);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                         size_t shared, cudaStream_t stream)
 {
-    return launch_kernel(kernel, (Configuration){grid, block, shared, stream}, arguments, true);
+    return launch_kernel(kernel, (Configuration){grid, block, shared, stream, true}, arguments);
 }
 
 #if CUDART_VERSION >= 11080
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *given, const void *host, void **arguments)
 {
-    TRY(need_device());
-    ENTER_KERNEL(kernel, host);
     CHECK_VALUE(given);
-    bool cooperative = false;
-    const cudaLaunchAttribute *end = given->attrs + given->numAttrs;
-    for (const cudaLaunchAttribute *attribute = given->attrs; attribute < end; attribute++) {
-        const cudaLaunchAttributeValue *value = &attribute->val;
-        if (attribute->id == cudaLaunchAttributeCooperative)
-            cooperative = value->cooperative;
-        if (attribute->id == cudaLaunchAttributeClusterDimension &&
-            value->clusterDim.x * value->clusterDim.y * value->clusterDim.z > 1)
-            stop_for_clusters(kernel);
-    }
     Configuration configuration = {given->gridDim, given->blockDim, given->dynamicSmemBytes,
                                    given->stream};
-    return launch_kernel(host, configuration, arguments, cooperative);
+    for (unsigned i = 0; i < given->numAttrs; i++) {
+        const cudaLaunchAttributeValue *value = &given->attrs[i].val;
+        if (given->attrs[i].id == cudaLaunchAttributeCooperative)
+            configuration.cooperative = value->cooperative;
+        if (given->attrs[i].id == cudaLaunchAttributeClusterDimension)
+            configuration.has_clusters =
+                value->clusterDim.x * value->clusterDim.y * value->clusterDim.z > 1;
+    }
+    return launch_kernel(host, configuration, arguments);
 }
 #endif
 

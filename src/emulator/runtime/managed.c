@@ -10,7 +10,7 @@ static struct sigaction earlier_action;
 static const char *kernel_using(const Region *region)
 {
     bool single = region->attachment == cudaMemAttachSingle;
-    if (single && stream_id((cudaStream_t)region->stream).handle)
+    if (single && !((const Stream *)region->stream)->destroyed)
         return unfinished_kernel(region->stream);
     /* Once its stream is destroyed, the memory is as it was allocated. */
     unsigned flags = single || !region->attachment ? region->flags : region->attachment;
@@ -23,7 +23,7 @@ static void explain_crash(int number, siginfo_t *details, void *context)
     if (region && region->guarded_for)
         stop("the host touched managed memory at %p while kernel %s may be running, which is a "
              "fault on %s; synchronise first, or attach the memory with cudaStreamAttachMemAsync",
-             details->si_addr, demangle(text_of(region->guarded_for)), emulated_gpu()->name);
+             details->si_addr, region->guarded_for, emulated_gpu()->name);
     if (earlier_action.sa_handler != SIG_DFL && earlier_action.sa_handler != SIG_IGN) {
         earlier_action.sa_sigaction(number, details, context);
     } else {

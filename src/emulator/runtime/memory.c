@@ -6,17 +6,19 @@ static uint64_t memory_in_use(void)
     return region_table->bytes[REGION_DEVICE] + region_table->bytes[REGION_VARIABLE];
 }
 
-static cudaError_t allocate_region(void **pointer, RegionKind kind, size_t size, unsigned flags)
+static cudaError_t allocate_region(void **pointer, RegionKind kind, size_t size, unsigned flags,
+                                   bool in_stream)
 {
     TRY(need_device());
     ENTER;
+    TRY(in_stream ? cudaSuccess : check_captures(IS_UNSAFE));
     CHECK_VALUE(pointer);
     *pointer = NULL;
     if (!size)
         return cudaSuccess;
     /* A stream may be about to free some. */
     if (size > gpu_memory_bytes() - memory_in_use() && size <= gpu_memory_bytes())
-        TRY(cudaDeviceSynchronize());
+        TRY(wait_for(NULL, ALL_WORK));
     CHECK(size <= gpu_memory_bytes() - memory_in_use(), cudaErrorMemoryAllocation);
     Region *region = region_create(kind, size, NULL);
     CHECK(region, cudaErrorMemoryAllocation);
@@ -32,7 +34,8 @@ cudaError_t free_region(void *pointer, RegionKind kind, RegionKind other_kind)
     ENTER_QUERY; /* cudaFree(0) is the usual way to start the runtime */
     if (!pointer)
         return cudaSuccess;
-    TRY(cudaDeviceSynchronize());
+    TRY(check_captures(IS_UNSAFE));
+    TRY(wait_for(NULL, ALL_WORK));
     Region *region = region_at((uintptr_t)pointer);
     CHECK_VALUE(region && region->base == (uintptr_t)pointer);
     CHECK_VALUE(region->kind == kind || region->kind == other_kind);
@@ -42,7 +45,7 @@ cudaError_t free_region(void *pointer, RegionKind kind, RegionKind other_kind)
 
 cudaError_t cudaMalloc(void **pointer, size_t size)
 {
-    return allocate_region(pointer, REGION_DEVICE, size, 0);
+    return allocate_region(pointer, REGION_DEVICE, size, 0, false);
 }
 
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)
@@ -68,7 +71,7 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent exten
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags)
 {
     CHECK_VALUE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
-    return allocate_region(pointer, REGION_MANAGED, size, flags);
+    return allocate_region(pointer, REGION_MANAGED, size, flags, false);
 }
 
 cudaError_t cudaFree(void *pointer)
@@ -80,12 +83,7 @@ cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags)
 {
     CHECK_VALUE(flags <=
                 (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
-    return allocate_region(pointer, REGION_PINNED, size, flags);
-}
-
-cudaError_t cudaMallocHost(void **pointer, size_t size)
-{
-    return cudaHostAlloc(pointer, size, cudaHostAllocDefault);
+    return allocate_region(pointer, REGION_PINNED, size, flags, false);
 }
 
 cudaError_t cudaFreeHost(void *pointer)
@@ -185,9 +183,9 @@ static cudaError_t advise(const void *pointer, size_t size, enum cudaMemoryAdvis
     return check_range(pointer, size, names_device ? device : cudaCpuDeviceId);
 }
 
-static cudaError_t prefetch(const void *pointer, size_t size, int device, cudaStream_t stream)
+static cudaError_t prefetch(const void *pointer, size_t size, int device, cudaStream_t handle)
 {
-    TRY(check_stream(stream));
+    ENTER_STREAM(stream, handle);
     CHECK(gpu_shares_managed_memory(), cudaErrorInvalidDevice);
     return check_range(pointer, size, device);
 }
@@ -230,44 +228,44 @@ cudaError_t WITH_LOCATION(cudaMemAdvise)(const void *pointer, size_t size,
 }
 #endif
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t size,
                                      unsigned flags)
 {
-    ENTER;
-    TRY(check_stream(stream));
+    ENTER_STREAM(stream, handle);
     Region *region = region_at((uintptr_t)pointer);
     CHECK_VALUE(region && is_managed(region->kind) && (!size || size == region->size));
     CHECK_VALUE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
-                (flags == cudaMemAttachSingle && stream_id(stream).handle != cudaStreamLegacy));
+                (flags == cudaMemAttachSingle && stream != &legacy_stream));
     region->attachment = flags;
-    region->stream = stream_id(stream).handle;
+    region->stream = stream;
     return cudaSuccess;
 }
 
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream)
+cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle)
 {
     TRY(need_device());
-    TRY(check_stream(stream));
-    return cudaMalloc(pointer, size);
+    ENTER_STREAM(stream, handle);
+    if (is_capturing(stream))
+        stop_uncovered("the program allocates memory in a graph, " NOT_COVERED);
+    return allocate_region(pointer, REGION_DEVICE, size, 0, true);
 }
 
-static void run_free(void *pointer)
+static void run_free(void *pointer, size_t size UNUSED)
 {
     Region *region = region_at(*(uintptr_t *)pointer);
     if (region)
         region_destroy(region);
 }
 
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream)
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle)
 {
-    ENTER;
-    TRY(check_stream(stream));
+    ENTER_STREAM(stream, handle);
     if (!pointer)
         return cudaSuccess;
     Region *region = region_at((uintptr_t)pointer);
     CHECK_VALUE(region && region->base == (uintptr_t)pointer && region->kind == REGION_DEVICE);
-    CHECK_VALUE(!region->stream);
-    region->stream = stream_id(stream).handle;
+    CHECK_VALUE(!region->stream && !is_capturing(stream));
+    region->stream = stream;
     enqueue(stream, (Work){WORK_PROMPT, run_free, .data = COPY_OF(pointer)});
     return cudaSuccess;
 }
@@ -291,9 +289,8 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t p
     return cudaMallocAsync(pointer, size, stream);
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept)
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept UNUSED)
 {
-    (void)kept;
     CHECK_VALUE(pool == DEFAULT_POOL);
     return cudaSuccess;
 }

@@ -12,7 +12,9 @@
 
 enum {
     QUEUE_LIMIT = 1024,
-    TICK_MICROSECONDS = 5000
+    BATCH_BYTES = 1 << 15,
+    TICK_MICROSECONDS = 5000,
+    IDLE_TICKS = 40 /* the timer lingers, since QEMU takes milliseconds to start a thread */
 };
 /* How advance() goes about it. */
 enum {
@@ -22,14 +24,14 @@ enum {
 
 typedef struct Entry {
     Work work;
-    StreamId stream;
+    const Stream *stream;
     uint64_t number;
     enum {
         QUEUED,
         RUNNING,
         DONE
     } state;
-    unsigned age;
+    unsigned items, age;
     bool needed, polled;
     struct Entry *previous, *next;
 } Entry;
@@ -44,27 +46,27 @@ static bool runs_work_at_once;
 #define FOR_ENTRIES(entry) for (Entry *entry = queue.next; entry != &queue; entry = entry->next)
 
 /* Marks the numbered work, or what a wait for the stream covers, and all that it depends on. */
-static void mark(StreamId stream, uint64_t number)
+static void mark(const Stream *stream, uint64_t number)
 {
-    const void **streams = allocate((length + 1) * sizeof *streams);
+    const void **streams = reallocate(NULL, (length + 1) * sizeof *streams);
     size_t count = 1;
-    bool legacy = stream.handle == cudaStreamLegacy, blocking = stream.blocking;
-    streams[0] = stream.handle;
+    bool legacy = stream == &legacy_stream, blocking = stream && !stream->flags;
+    streams[0] = stream;
     markings++;
     FOR_ENTRIES (entry)
         entry->needed = entry->number == number || number == ALL_WORK;
     for (Entry *entry = queue.previous; entry != &queue; entry = entry->previous) {
         size_t i = 0;
-        while (i < count && streams[i] != entry->stream.handle)
+        while (i < count && streams[i] != entry->stream)
             i++;
-        bool in_legacy = entry->stream.handle == cudaStreamLegacy;
-        entry->needed |= i < count || (legacy && entry->stream.blocking) || (blocking && in_legacy);
+        bool in_legacy = entry->stream == &legacy_stream;
+        entry->needed |= i < count || (legacy && !entry->stream->flags) || (blocking && in_legacy);
         if (!entry->needed)
             continue;
-        streams[i] = entry->stream.handle;
+        streams[i] = entry->stream;
         count += i == count;
         legacy |= in_legacy;
-        blocking |= entry->stream.blocking;
+        blocking |= !entry->stream->flags;
         for (Entry *at = entry; at != &queue && entry->work.after; at = at->previous)
             at->needed |= at->number == entry->work.after;
     }
@@ -75,7 +77,7 @@ static void retire(Entry *entry)
 {
     entry->previous->next = entry->next;
     entry->next->previous = entry->previous;
-    length--;
+    length -= entry->items;
     markings++;
     free(entry->work.data);
     free(entry);
@@ -87,14 +89,14 @@ static void run(Entry *entry)
     running++;
     if (entry->work.run) {
         guard_managed_memory();
-        entry->work.run(entry->work.data);
+        entry->work.run(entry->work.data, entry->work.size);
     }
     running--;
     entry->state = DONE;
 }
 
 /* Returns whether all that mark() finds has run. */
-static bool advance(StreamId stream, uint64_t number, unsigned how)
+static bool advance(const Stream *stream, uint64_t number, unsigned how)
 {
     /* What other threads issue in the meantime is not waited for. */
     uint64_t last = issued;
@@ -112,7 +114,7 @@ static bool advance(StreamId stream, uint64_t number, unsigned how)
         if (entry->state == RUNNING) {
             sleep_unlocked(TICK_MICROSECONDS / 10);
         } else if (calls && !(how & WAITS)) {
-            advance((StreamId){0}, entry->number, WAITS | BLOCKS);
+            advance(NULL, entry->number, WAITS | BLOCKS);
         } else if (entry->state == QUEUED) {
             run(entry);
         } else {
@@ -135,20 +137,24 @@ static bool advance(StreamId stream, uint64_t number, unsigned how)
 static void *run_timer(void *unused)
 {
     static unsigned patience[] = {500, 10};
-    for (LOCKED; has_timer;) {
+    LOCKED;
+    for (unsigned idle = 0; idle < IDLE_TICKS; idle++) {
+        uint64_t before = issued;
         sleep_unlocked(TICK_MICROSECONDS);
         const Entry *due = NULL;
-        has_timer = false;
+        bool busy = issued != before;
         FOR_ENTRIES (entry) {
-            has_timer |= entry->state == QUEUED;
+            busy |= entry->state == QUEUED;
             if (entry->state == QUEUED && ++entry->age > patience[entry->work.signals_host])
                 due = entry;
         }
+        idle = busy ? 0 : idle;
         if (due) {
             patience[due->work.signals_host] /= 2;
-            advance((StreamId){0}, due->number, BLOCKS);
+            advance(NULL, due->number, BLOCKS);
         }
     }
+    has_timer = false;
     return unused;
 }
 
@@ -160,7 +166,7 @@ __attribute__((destructor)) static void finish_at_exit(void)
     if (running)
         return;
     exiting = true;
-    advance((StreamId){0}, ALL_WORK, WAITS);
+    advance(NULL, ALL_WORK, WAITS);
     exiting = false;
     flush_device_output();
 }
@@ -186,24 +192,49 @@ static void start_timer(void)
     pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
-uint64_t enqueue(cudaStream_t stream, Work work)
+static bool is_independent(const Work *work)
 {
-    LOCKED;
-    Entry *entry = allocate(sizeof *entry);
-    uint64_t number = ++issued;
-    *entry = (Entry){work, stream_id(stream), number, .previous = queue.previous, .next = &queue};
-    queue.previous = queue.previous->next = entry;
+    return work->kind == WORK_KERNEL && ((const Launch *)work->data)->independent;
+}
+
+/* Launches in a row share an entry, since a visit to the interpreter costs more than a small one.
+ */
+static Entry *add_entry(const Stream *stream, Work work)
+{
+    Entry *entry = queue.previous;
+    if (entry->state == QUEUED && !entry->polled && entry->stream == stream &&
+        is_independent(&entry->work) && is_independent(&work) && entry->work.size < BATCH_BYTES) {
+        entry->work.data = reallocate(entry->work.data, entry->work.size + work.size);
+        memcpy((char *)entry->work.data + entry->work.size, work.data, work.size);
+        entry->work.size += work.size;
+        free(work.data);
+        return entry;
+    }
+    entry = allocate(sizeof *entry);
+    *entry = (Entry){work, stream, ++issued, .previous = queue.previous, .next = &queue};
+    return queue.previous = queue.previous->next = entry;
+}
+
+uint64_t enqueue(Stream *stream, Work work)
+{
+    if (is_capturing(stream)) {
+        capture_work(stream, work);
+        return 0;
+    }
+    Entry *entry = add_entry(stream, work);
+    uint64_t number = entry->number;
+    entry->items++;
     length++;
-    bool held = work.kind != WORK_PROMPT || entry->previous->stream.handle == entry->stream.handle;
+    bool held = work.kind != WORK_PROMPT || entry->previous->stream == entry->stream;
     if (!held) {
-        mark((StreamId){0}, number);
+        mark(NULL, number);
         FOR_ENTRIES (other)
             held |= other->needed && other->work.kind != WORK_PROMPT;
     }
     if (!held || length > QUEUE_LIMIT)
-        advance((StreamId){0}, held ? number - 1 : number, WAITS);
+        advance(NULL, held ? number - 1 : number, WAITS);
     if (held && runs_work_at_once)
-        advance((StreamId){0}, number, WAITS);
+        advance(NULL, number, WAITS);
     else if (held && !has_timer)
         start_timer();
     if (work.kind == WORK_KERNEL)
@@ -211,17 +242,15 @@ uint64_t enqueue(cudaStream_t stream, Work work)
     return number;
 }
 
-cudaError_t wait_for(StreamId stream, uint64_t number)
+cudaError_t wait_for(const Stream *stream, uint64_t number)
 {
-    LOCKED;
     advance(stream, number, WAITS | BLOCKS);
     return show_fault();
 }
 
 /* The first question about some work is answered with "not ready". */
-cudaError_t poll_for(StreamId stream, uint64_t number)
+cudaError_t poll_for(const Stream *stream, uint64_t number)
 {
-    LOCKED;
     bool ready = true, left_to_timer = false;
     mark(stream, number);
     FOR_ENTRIES (entry) {
@@ -247,18 +276,18 @@ bool run_other_work(bool stalled, unsigned pause_microseconds)
                                    (entry->work.signals_host && !stalled)))
             entry = entry->next;
         number = entry->number;
-        if (entry == &queue || advance((StreamId){0}, number, 0))
+        if (entry == &queue || advance(NULL, number, 0))
             break;
     }
     return !exiting;
 }
 
-const char *unfinished_kernel(const void *stream)
+const char *unfinished_kernel(const Stream *stream)
 {
     FOR_ENTRIES (entry) {
         if (running || (entry->work.kind == WORK_CALLBACK && entry->state == QUEUED))
             break;
-        if (entry->work.kind == WORK_KERNEL && (!stream || entry->stream.handle == stream))
+        if (entry->work.kind == WORK_KERNEL && (!stream || entry->stream == stream))
             return ((const Launch *)entry->work.data)->name;
     }
     return NULL;

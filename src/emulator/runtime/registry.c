@@ -1,5 +1,6 @@
-/* The kernels and variables that a program registers as it starts. Nothing is loaded until used. */
-#include "crt.h"
+/* The kernels and variables that a program registers as it starts. Nothing is loaded until used.
+ * nvcc's code passes more arguments than these functions take. */
+#include "runtime.h"
 
 static Table by_host;
 static Registered **registered;
@@ -12,67 +13,57 @@ static Text key_of(const void *const *host)
     return (Text){(const char *)host, sizeof *host};
 }
 
-static Registered *add(void **handle, const void *host, const char *name)
+static Registered *add_registered(Image *image, const void *host, const char *name)
 {
     Registered *entry = allocate(sizeof *entry);
-    *entry = (Registered){.image = (Image *)handle, .host = host, .name = name};
+    *entry = (Registered){.image = image, .host = host ? host : entry, .name = name};
     *APPEND(registered, registered_count) = entry;
     /* A template that several files use has one stand-in, and the first file's code serves. */
-    const Registered *earlier = table_get(&by_host, key_of(&host));
+    const Registered *earlier = table_get(&by_host, key_of(&entry->host));
     if (!earlier || !earlier->image->wrapper)
         table_put(&by_host, key_of(&entry->host), entry);
     return entry;
 }
 
-void **__cudaRegisterFatBinary(void *wrapper)
+Image *__cudaRegisterFatBinary(void *wrapper)
 {
     LOCKED;
-    Image *image = allocate(sizeof *image);
-    image->wrapper = wrapper;
-    *APPEND(images, image_count) = image;
-    return (void **)image;
+    Image image = {.wrapper = wrapper};
+    return *APPEND(images, image_count) = COPY_OF(image);
 }
 
 /* The library that holds it may be about to go away. */
-void __cudaUnregisterFatBinary(void **handle)
+void __cudaUnregisterFatBinary(Image *image)
 {
     LOCKED;
-    ((Image *)handle)->wrapper = NULL;
+    image->wrapper = NULL;
 }
 
-void __cudaRegisterFunction(void **handle, const char *host, char *device, const char *name,
-                            int thread_limit, uint3 *thread, uint3 *block, dim3 *block_size,
-                            dim3 *grid_size, int *warp_size)
+void __cudaRegisterFunction(Image *image, const void *host, char *device UNUSED, const char *name)
 {
-    (void)device, (void)thread_limit, (void)thread, (void)block, (void)block_size;
-    (void)grid_size, (void)warp_size;
     LOCKED;
-    add(handle, host, name)->is_kernel = true;
+    add_registered(image, host, name)->is_kernel = true;
 }
 
-void __cudaRegisterVar(void **handle, char *host, char *device, const char *name, int external,
-                       size_t size, int constant, int global)
+void __cudaRegisterVar(Image *image, const void *host, char *device UNUSED, const char *name)
 {
-    (void)device, (void)external, (void)size, (void)constant, (void)global;
     LOCKED;
-    add(handle, host, name);
+    add_registered(image, host, name);
 }
 
-void __cudaRegisterManagedVar(void **handle, void **host, char *device, const char *name,
-                              int external, size_t size, int constant, int global)
+void __cudaRegisterManagedVar(Image *image, void **host, char *device UNUSED, const char *name,
+                              int external UNUSED, size_t size)
 {
-    (void)device, (void)external, (void)constant, (void)global;
     LOCKED;
-    add(handle, host, name)->managed = true;
+    add_registered(image, host, name)->managed = true;
     if (queries_only())
         *host = allocate(size);
 }
 
 /* Host code calls this before it touches a __managed__ variable, through a pointer set here. */
-char __cudaInitModule(void **handle)
+char __cudaInitModule(Image *image)
 {
     LOCKED;
-    Image *image = (Image *)handle;
     if (need_device() != cudaSuccess || image_load(image) != cudaSuccess)
         return false;
     for (size_t i = 0; i < registered_count; i++) {
@@ -107,10 +98,10 @@ Registered *register_by_name(Image *image, const char *name)
     Description *symbol = entry ? NULL : image_find(image, name);
     if (!symbol)
         return entry;
-    entry = allocate(sizeof *entry);
-    *entry = (Registered){image, entry, text_copy(text_of(name)), symbol->kernel, .symbol = symbol};
+    entry = add_registered(image, NULL, text_copy(text_of(name)));
+    entry->is_kernel = symbol->kernel;
+    entry->symbol = symbol;
     reset_kernel(entry);
-    table_put(&by_host, key_of(&entry->host), entry);
     table_put(&image->by_name, text_of(entry->name), entry);
     return entry;
 }
@@ -125,19 +116,15 @@ cudaError_t find_kernel(const void *host, Registered **kernel)
     return resolve(*kernel);
 }
 
-cudaError_t find_variable(const void *host, uint64_t *address, uint64_t *size)
+cudaError_t find_variable(const void *host, const Region **region)
 {
-    const Region *region = region_at((uintptr_t)host);
-    if (region && region->kind == REGION_MANAGED_VARIABLE && region->base == (uintptr_t)host) {
-        *address = region->base;
-        *size = region->size;
+    *region = region_at((uintptr_t)host);
+    if (*region && (*region)->kind == REGION_MANAGED_VARIABLE && (*region)->base == (uintptr_t)host)
         return cudaSuccess;
-    }
     Registered *entry = table_get(&by_host, key_of(&host));
     CHECK(entry && !entry->is_kernel, cudaErrorInvalidSymbol);
     TRY(resolve(entry));
-    *address = entry->symbol->address;
-    *size = entry->symbol->size;
+    *region = region_before(entry->symbol->address);
     return cudaSuccess;
 }
 

@@ -15,10 +15,8 @@ void unlock_runtime(const int *unused);
 unsigned release_runtime(void);
 void retake_runtime(unsigned count);
 void sleep_unlocked(unsigned microseconds);
-void reset_lock(void);
 /* A kernel's fault shows at the next call that waits for the GPU, and in every call after that. */
-void set_fault(cudaError_t error);
-bool has_faulted(void);
+extern cudaError_t device_fault;
 cudaError_t show_fault(void);
 /* Whether the device can only be asked about, so that calls that would use it fail. */
 bool queries_only(void);
@@ -36,8 +34,9 @@ extern const Named driver_releases[]; /* in which a function was added or change
 const char *name_of(const Named *names, int number);
 
 /* build-library's wrappers count the calls that are under way: from code with per-thread default
- * streams, and through one of the driver's names for a function of the runtime. */
-extern _Thread_local int per_thread_call, driver_call;
+ * streams, through one of the driver's names for a function of the runtime, and through the name of
+ * a copy or fill without Async, which passes no stream. */
+extern _Thread_local int per_thread_call, driver_call, synchronous_call;
 
 /* Keeps an error for cudaGetLastError, and returns it. */
 cudaError_t noted(cudaError_t error);
@@ -71,11 +70,11 @@ void *ctk_sysroot_function(const char *name);
 
 /* uncovered.c: stops if the address is in a library such as cuBLAS, unless only queries work. */
 void refuse_closed_library(const void *caller);
+const char *file_at(const void *address);
 
 /* interpreter.c. These need the lock, and start the interpreter if need be. */
 uint64_t ask_interpreter(Question question, uint64_t a, uint64_t b, uint64_t c);
 void *interpreter_window(void);
-extern uint8_t *their_window; /* its address in the interpreter, once that is known */
 Channel open_channel(int *other_end);
 /* NULL when there is no memory. */
 Region *region_create(RegionKind kind, uint64_t size, const void *registered);
@@ -95,7 +94,11 @@ enum {
     TEXTURE_PITCH_ALIGNMENT = 32,
     MAX_LINEAR_TEXELS = 1 << 28,
     MAX_TEXTURE_WIDTH = 131072,
-    MAX_TEXTURE_HEIGHT = 65000,
+    MAX_TEXTURE_HEIGHT = 65536,
+    MAX_PITCHED_HEIGHT = 65000,
+    MAX_VOLUME_SIDE = 16384,
+    MAX_LAYER_SIDE = 32768,
+    MAX_LAYERS = 2048,
     REGISTER_FILE = 65536
 };
 
@@ -122,9 +125,9 @@ char *read_all(int descriptor);
 /* Where the loaded image has no PTX for it, the first gives NULL and the second stops. */
 Description *image_find(const Image *image, const char *name);
 Description *image_symbol(const Image *image, const char *name);
-/* Runs a shell script of the host's, with a descriptor as one of its standard streams. */
-pid_t start_script(const char *script, const char *zeroth, const char *first, int descriptor,
-                   int stream);
+/* Runs a shell script of the host's. */
+pid_t start_script(const char *script, const char *zeroth, const char *first, int input,
+                   int output);
 
 /* registry.c */
 typedef struct {
@@ -143,52 +146,104 @@ cudaError_t find_kernel(const void *host, Registered **kernel);
     ENTER;                                                                                         \
     Registered *kernel;                                                                            \
     TRY(find_kernel(host, &(kernel)))
-cudaError_t find_variable(const void *host, uint64_t *address, uint64_t *size);
+cudaError_t find_variable(const void *host, const Region **region);
 /* NULL if the image has no such kernel or variable. */
 Registered *register_by_name(Image *image, const char *name);
 void reset_registered(void);
+
+/* handles.c */
+typedef enum {
+    HANDLE_STREAM,
+    HANDLE_EVENT,
+    HANDLE_GRAPH,
+    HANDLE_ARRAY
+} HandleKind;
+void *add_handle(HandleKind kind, void *object);
+/* NULL unless the handle is a live one of that kind. */
+void *object_of(const void *handle, HandleKind kind);
+void destroy_handle(const void *handle);
+void destroy_handles(void);
 
 /* streams.c */
 enum {
     GREATEST_PRIORITY = -5
 };
-cudaError_t check_stream(cudaStream_t stream);
-void reset_streams(void);
+/* Where a stream or an event stands in a capture. */
 typedef struct {
-    const void *handle; /* the same for all of a stream's names; NULL for no stream */
-    bool blocking;      /* whether it and the legacy default stream wait for each other */
-} StreamId;
-StreamId stream_id(cudaStream_t stream);
+    struct Graph *graph; /* NULL outside one */
+    size_t node;         /* counted from 1 */
+} Captured;
 
-/* queue.c */
+/* All of a stream's names lead to the same one. */
+typedef struct {
+    unsigned flags;
+    int priority;
+    bool destroyed;
+    Captured captured;
+} Stream;
+extern Stream legacy_stream;
+/* NULL if there is none. */
+Stream *stream_of(cudaStream_t handle);
+/* Begins a call that gives a stream work or waits for it, and declares a variable for it. */
+#define ENTER_STREAM(stream, handle)                                                               \
+    ENTER;                                                                                         \
+    Stream *stream = stream_of(handle);                                                            \
+    TRY(check_stream(stream))
+
+/* queue.c. These need the lock. */
 typedef struct {
     enum {
         WORK_PROMPT, /* runs at once if nothing holds it back */
         WORK_COPY,
-        WORK_KERNEL, /* its data is a Launch */
+        WORK_KERNEL, /* its data is one Launch or more */
         WORK_CALLBACK
     } kind;
-    void (*run)(void *data);
-    void *data;     /* the queue frees it */
+    void (*run)(void *data, size_t size);
+    void *data; /* the queue frees it */
+    size_t size;
     uint64_t after; /* the number of other work that it waits for, or 0 */
     bool signals_host;
 } Work;
 #define ALL_WORK UINT64_MAX
 
-/* Returns the work's number. */
-uint64_t enqueue(cudaStream_t stream, Work work);
+/* Returns the work's number, or 0 if it was captured. */
+uint64_t enqueue(Stream *stream, Work work);
 /* These take a stream, or the number of some work. */
-cudaError_t wait_for(StreamId stream, uint64_t number);
-cudaError_t poll_for(StreamId stream, uint64_t number);
+cudaError_t wait_for(const Stream *stream, uint64_t number);
+cudaError_t poll_for(const Stream *stream, uint64_t number);
 /* For a kernel that seems to wait for another stream or for the host. False during exit. */
 bool run_other_work(bool stalled, unsigned pause_microseconds);
 /* A kernel in the stream, or with NULL in any, that the host has not waited for. There is none
  * while the queue's own work needs the memory, or behind a callback that has yet to run. */
-const char *unfinished_kernel(const void *stream);
+const char *unfinished_kernel(const Stream *stream);
 void forget_work(void); /* in a forked child */
 
-/* copies.c. This is in place of a stream, for the calls without Async in their names. */
-#define SYNCHRONOUS ((cudaStream_t)-1)
+/* graphs.c. A call that fails one of these checks invalidates the capture. */
+typedef enum {
+    USES_LEGACY_STREAM,
+    IS_UNSAFE, /* in the words of cudaThreadExchangeStreamCaptureMode's reference */
+    WAITS_FOR_DEVICE
+} Hazard;
+cudaError_t check_captures(Hazard hazard);
+cudaError_t check_stream(Stream *stream);
+/* For the calls that cannot be captured. */
+cudaError_t refuse_if_captured(Captured captured, cudaError_t error);
+bool is_capturing(const Stream *stream);
+void end_capture(const Stream *origin);
+void capture_work(Stream *stream, Work work);
+cudaError_t capture_wait(Stream *stream, Captured event);
+
+/* arrays.c. An array's rows and slices follow each other without gaps. */
+typedef struct {
+    struct cudaChannelFormatDesc format;
+    struct cudaExtent extent; /* as it was given */
+    unsigned flags;
+    Texture layout;
+} Array;
+/* Sets the type, the channels and the size of a texel. */
+cudaError_t read_format(Texture *texture, struct cudaChannelFormatDesc format);
+
+/* copies.c */
 cudaError_t fill_box(struct cudaPitchedPtr pitched, uint32_t pattern, struct cudaExtent extent,
                      cudaStream_t stream);
 

@@ -97,9 +97,8 @@ static bool holds(const struct dl_phdr_info *object, const void *address)
 }
 
 /* Without an address, this takes the program, which comes first. */
-static int visit(struct dl_phdr_info *object, size_t size, void *address)
+static int visit(struct dl_phdr_info *object, size_t size UNUSED, void *address)
 {
-    (void)size;
     if (address && !holds(object, address))
         return 0;
     if (address && !holds(object, error_names))

@@ -3,157 +3,90 @@
 
 #include <time.h>
 
-/* A handle is a number past those of the built-in streams, and is never used twice. */
-enum {
-    FIRST_HANDLE = 0x1000
-};
-
 typedef struct {
-    enum {
-        DESTROYED,
-        STREAM,
-        EVENT
-    } kind;
     unsigned flags;
-    int priority;
     uint64_t recorded; /* the number of the work that records it, or 0 */
+    Captured captured;
     struct timespec time;
-} Object;
+} Event;
 
-static Object *objects;
-static size_t object_count;
+Stream legacy_stream;
 
-static void *add_object(Object object)
-{
-    *APPEND(objects, object_count) = object;
-    return (void *)(FIRST_HANDLE + object_count - 1);
-}
-
-static Object *object_of(const void *handle, unsigned kind)
-{
-    uintptr_t number = (uintptr_t)handle - FIRST_HANDLE;
-    return number < object_count && objects[number].kind == kind ? &objects[number] : NULL;
-}
-
-static const Object *stream_of(cudaStream_t stream)
-{
-    static const Object built_in = {.kind = STREAM};
-    bool is_built_in = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-    return is_built_in ? &built_in : object_of(stream, STREAM);
-}
-
-static cudaError_t destroy(const void *handle, unsigned kind)
-{
-    ENTER;
-    Object *object = object_of(handle, kind);
-    CHECK(object, cudaErrorInvalidResourceHandle);
-    object->kind = DESTROYED;
-    return cudaSuccess;
-}
-
-void reset_streams(void)
-{
-    for (size_t i = 0; i < object_count; i++)
-        objects[i].kind = DESTROYED;
-}
-
-StreamId stream_id(cudaStream_t stream)
+Stream *stream_of(cudaStream_t handle)
 {
     static _Thread_local cudaStream_t own;
-    LOCKED;
-    if (stream == cudaStreamPerThread || (!stream && per_thread_call))
-        stream = own = object_of(own, STREAM) ? own : add_object((Object){.kind = STREAM});
-    const Object *object = stream_of(stream);
-    return object ? (StreamId){stream ? stream : cudaStreamLegacy, !object->flags} : (StreamId){0};
+    if (handle == cudaStreamPerThread || (!handle && per_thread_call))
+        handle = own = object_of(own, HANDLE_STREAM)
+                           ? own
+                           : add_handle(HANDLE_STREAM, allocate(sizeof(Stream)));
+    return !handle || handle == cudaStreamLegacy ? &legacy_stream
+                                                 : object_of(handle, HANDLE_STREAM);
 }
 
-cudaError_t check_stream(cudaStream_t stream)
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *handle, unsigned flags, int priority)
 {
     ENTER;
-    CHECK(stream_of(stream), cudaErrorInvalidResourceHandle);
+    CHECK_VALUE(handle && flags <= cudaStreamNonBlocking);
+    Stream stream = {flags, .priority = MAX(MIN(priority, 0), GREATEST_PRIORITY)};
+    *handle = add_handle(HANDLE_STREAM, COPY_OF(stream));
     return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority)
+cudaError_t cudaStreamDestroy(cudaStream_t handle)
 {
     ENTER;
-    CHECK_VALUE(stream && flags <= cudaStreamNonBlocking);
-    priority = priority > 0 ? 0 : priority < GREATEST_PRIORITY ? GREATEST_PRIORITY : priority;
-    *stream = add_object((Object){.kind = STREAM, .flags = flags, .priority = priority});
+    Stream *stream = object_of(handle, HANDLE_STREAM);
+    CHECK(stream, cudaErrorInvalidResourceHandle);
+    stream->destroyed = true;
+    end_capture(stream);
+    destroy_handle(handle);
     return cudaSuccess;
-}
-
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
-{
-    return cudaStreamCreateWithPriority(stream, flags, 0);
-}
-
-cudaError_t cudaStreamCreate(cudaStream_t *stream)
-{
-    return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
-}
-
-cudaError_t cudaStreamDestroy(cudaStream_t stream)
-{
-    return destroy(stream, STREAM);
 }
 
 /* The body of a call that answers one question about a stream. */
 #define ANSWER(place, value)                                                                       \
     ENTER;                                                                                         \
-    TRY(check_stream(stream));                                                                     \
+    const Stream *stream = stream_of(handle);                                                      \
+    CHECK(stream, cudaErrorInvalidResourceHandle);                                                 \
     CHECK_VALUE(place);                                                                            \
     *(place) = (value);                                                                            \
     return cudaSuccess
 
-cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags)
+cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned *flags)
 {
-    ANSWER(flags, stream_of(stream)->flags);
+    ANSWER(flags, stream->flags);
 }
 
-cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority)
+cudaError_t cudaStreamGetPriority(cudaStream_t handle, int *priority)
 {
-    ANSWER(priority, stream_of(stream)->priority);
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
-{
-    ANSWER(status, cudaStreamCaptureStatusNone);
-}
-
-cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
-{
-    static _Thread_local enum cudaStreamCaptureMode own;
-    CHECK_VALUE(mode);
-    enum cudaStreamCaptureMode earlier = own;
-    own = *mode, *mode = earlier;
-    return cudaSuccess;
+    ANSWER(priority, stream->priority);
 }
 
 #if CUDART_VERSION >= 12000
-cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id)
+cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long *id)
 {
-    ANSWER(id, (uintptr_t)(stream ? stream : cudaStreamLegacy));
+    ANSWER(id, (uintptr_t)(handle ? handle : cudaStreamLegacy));
 }
 #endif
 
 #if CUDART_VERSION >= 12080
-cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device)
+cudaError_t cudaStreamGetDevice(cudaStream_t handle, int *device)
 {
     ANSWER(device, 0);
 }
 #endif
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+cudaError_t await_stream(cudaStream_t handle, bool waits)
 {
-    TRY(check_stream(stream));
-    return wait_for(stream_id(stream), 0);
+    ENTER_STREAM(stream, handle);
+    TRY(refuse_if_captured(stream->captured, cudaErrorStreamCaptureUnsupported));
+    TRY(check_captures(IS_UNSAFE));
+    return waits ? wait_for(stream, 0) : poll_for(stream, 0);
 }
 
-cudaError_t cudaStreamQuery(cudaStream_t stream)
+cudaError_t cudaStreamSynchronize(cudaStream_t handle)
 {
-    TRY(check_stream(stream));
-    return poll_for(stream_id(stream), 0);
+    return await_stream(handle, true);
 }
 
 typedef struct {
@@ -163,7 +96,7 @@ typedef struct {
     void *data;
 } Callback;
 
-static void run_callback(void *data)
+static void run_callback(void *data, size_t size UNUSED)
 {
     const Callback *callback = data;
     cudaError_t status = show_fault();
@@ -177,8 +110,11 @@ static void run_callback(void *data)
 
 static cudaError_t add_callback(Callback callback)
 {
-    TRY(check_stream(callback.stream));
-    enqueue(callback.stream, (Work){WORK_CALLBACK, run_callback, COPY_OF(callback), 0, true});
+    ENTER_STREAM(stream, callback.stream);
+    if (callback.with_status)
+        TRY(refuse_if_captured(stream->captured, cudaErrorStreamCaptureUnsupported));
+    enqueue(stream,
+            (Work){WORK_CALLBACK, run_callback, COPY_OF(callback), sizeof callback, 0, true});
     return cudaSuccess;
 }
 
@@ -195,76 +131,86 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void 
     return add_callback((Callback){NULL, function, stream, data});
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *handle, unsigned flags)
 {
     ENTER;
-    CHECK_VALUE(event &&
+    CHECK_VALUE(handle &&
                 flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess));
     CHECK_VALUE(!(flags & cudaEventInterprocess) || flags & cudaEventDisableTiming);
-    *event = add_object((Object){.kind = EVENT, .flags = flags});
+    Event event = {.flags = flags};
+    *handle = add_handle(HANDLE_EVENT, COPY_OF(event));
     return cudaSuccess;
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t *event)
-{
-    return cudaEventCreateWithFlags(event, cudaEventDefault);
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event)
-{
-    return destroy(event, EVENT);
-}
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
+cudaError_t cudaEventDestroy(cudaEvent_t handle)
 {
     ENTER;
-    CHECK(stream_of(stream) && object_of(event, EVENT), cudaErrorInvalidResourceHandle);
-    CHECK_VALUE(flags <= cudaEventWaitExternal);
-    enqueue(stream, (Work){WORK_PROMPT, .after = object_of(event, EVENT)->recorded});
+    CHECK(object_of(handle, HANDLE_EVENT), cudaErrorInvalidResourceHandle);
+    destroy_handle(handle);
     return cudaSuccess;
 }
 
-static void note_time(void *event)
+static cudaError_t check_event_flags(const Stream *stream, unsigned flags)
 {
-    Object *object = object_of(*(cudaEvent_t *)event, EVENT);
-    if (object)
-        clock_gettime(CLOCK_MONOTONIC, &object->time);
-}
-
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags)
-{
-    ENTER;
-    CHECK(object_of(event, EVENT) && stream_of(stream), cudaErrorInvalidResourceHandle);
     CHECK_VALUE(flags <= cudaEventRecordExternal);
-    uint64_t number = enqueue(stream, (Work){WORK_PROMPT, note_time, .data = COPY_OF(event)});
-    objects[(uintptr_t)event - FIRST_HANDLE].recorded = number;
+    if (flags && is_capturing(stream))
+        stop_uncovered("the program uses external events in a graph, " NOT_COVERED);
     return cudaSuccess;
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags)
 {
-    return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
+    ENTER_STREAM(stream, stream_handle);
+    const Event *event = object_of(handle, HANDLE_EVENT);
+    CHECK(event, cudaErrorInvalidResourceHandle);
+    TRY(check_event_flags(stream, flags));
+    if (event->captured.graph)
+        return capture_wait(stream, event->captured);
+    if (event->recorded) {
+        TRY(refuse_if_captured(stream->captured, cudaErrorStreamCaptureIsolation));
+        enqueue(stream, (Work){WORK_PROMPT, .after = event->recorded});
+    }
+    return cudaSuccess;
 }
 
-cudaError_t cudaEventSynchronize(cudaEvent_t event)
+static void note_time(void *event, size_t size UNUSED)
 {
-    ENTER;
-    CHECK(object_of(event, EVENT), cudaErrorInvalidResourceHandle);
-    return wait_for((StreamId){0}, object_of(event, EVENT)->recorded);
+    clock_gettime(CLOCK_MONOTONIC, &(*(Event **)event)->time);
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event)
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t handle, cudaStream_t stream_handle, unsigned flags)
+{
+    ENTER_STREAM(stream, stream_handle);
+    Event *event = object_of(handle, HANDLE_EVENT);
+    CHECK(event, cudaErrorInvalidResourceHandle);
+    TRY(check_event_flags(stream, flags));
+    event->captured = is_capturing(stream) ? stream->captured : (Captured){0};
+    if (!event->captured.graph)
+        event->recorded = enqueue(stream, (Work){WORK_PROMPT, note_time, .data = COPY_OF(event)});
+    return cudaSuccess;
+}
+
+cudaError_t await_event(cudaEvent_t handle, bool waits)
 {
     ENTER;
-    CHECK(object_of(event, EVENT), cudaErrorInvalidResourceHandle);
-    return poll_for((StreamId){0}, object_of(event, EVENT)->recorded);
+    const Event *event = object_of(handle, HANDLE_EVENT);
+    CHECK(event, cudaErrorInvalidResourceHandle);
+    TRY(refuse_if_captured(event->captured, cudaErrorCapturedEvent));
+    CHECK_VALUE(!event->captured.graph);
+    TRY(check_captures(IS_UNSAFE));
+    return waits ? wait_for(NULL, event->recorded) : poll_for(NULL, event->recorded);
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t handle)
+{
+    return await_event(handle, true);
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
 {
     ENTER;
-    cudaError_t started = cudaEventQuery(start), ended = cudaEventQuery(end);
-    const Object *first = object_of(start, EVENT), *last = object_of(end, EVENT);
+    cudaError_t started = await_event(start, false), ended = await_event(end, false);
+    const Event *first = object_of(start, HANDLE_EVENT), *last = object_of(end, HANDLE_EVENT);
     CHECK_VALUE(milliseconds);
     CHECK(first && last && first->recorded && last->recorded, cudaErrorInvalidResourceHandle);
     CHECK(!((first->flags | last->flags) & cudaEventDisableTiming), cudaErrorInvalidResourceHandle);

@@ -1,36 +1,65 @@
-/* Texture objects on linear and pitched memory. A handle is the address of its description. */
+/* Texture and surface objects. A handle is the address of its description. */
 #include "runtime.h"
-
-#include <stdio.h>
 
 typedef struct {
     Texture texture;
     struct cudaResourceDesc resource;
     struct cudaTextureDesc sampling;
-} Object;
+} TextureObject;
 
-struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
-                                                   enum cudaChannelFormatKind kind)
+static cudaError_t read_resource(Texture *texture, const struct cudaResourceDesc *resource)
 {
-    return (struct cudaChannelFormatDesc){x, y, z, w, kind};
+    if (resource->resType == cudaResourceTypeArray) {
+        const Array *array = object_of(resource->res.array.array, HANDLE_ARRAY);
+        CHECK(array, cudaErrorInvalidResourceHandle);
+        *texture = array->layout;
+        return cudaSuccess;
+    }
+    bool pitched = resource->resType == cudaResourceTypePitch2D;
+    CHECK_VALUE(pitched || resource->resType == cudaResourceTypeLinear);
+    /* Both kinds start with the address and the format. */
+    texture->address = (uintptr_t)resource->res.linear.devPtr;
+    TRY(read_format(texture, resource->res.linear.desc));
+    CHECK_VALUE(region_at(texture->address) && texture->address % TEXTURE_ALIGNMENT == 0);
+    size_t width =
+        pitched ? resource->res.pitch2D.width : resource->res.linear.sizeInBytes / texture->texel;
+    size_t height = pitched ? resource->res.pitch2D.height : 1;
+    CHECK_VALUE(width - 1 < (pitched ? MAX_TEXTURE_WIDTH : MAX_LINEAR_TEXELS) &&
+                height - 1 < MAX_PITCHED_HEIGHT);
+    texture->size[0] = width, texture->size[1] = height, texture->size[2] = 1;
+    texture->pitch = pitched ? resource->res.pitch2D.pitchInBytes : 0;
+    CHECK_VALUE(!pitched || (texture->pitch >= width * texture->texel &&
+                             texture->pitch % TEXTURE_PITCH_ALIGNMENT == 0));
+    return cudaSuccess;
 }
 
-static cudaError_t read_format(Texture *texture, struct cudaChannelFormatDesc format,
-                               const struct cudaTextureDesc *sampling)
+static cudaError_t read_sampling(Texture *texture, struct cudaTextureDesc sampling)
 {
-    char name[16];
-    snprintf(name, sizeof name, "%c%d",
-             format.f <= cudaChannelFormatKindFloat ? "suf"[format.f] : '?', format.x);
-    const Type *type = type_named(text_of(name));
-    texture->channels = format.w ? 4 : format.y ? 2 : 1;
-    CHECK(type && format.x <= 32 && format.y == (texture->channels > 1 ? format.x : 0) &&
-              format.z == format.w && (!format.w || format.w == format.x),
-          cudaErrorInvalidChannelDescriptor);
-    texture->type = *type;
-    bool floats = format.f == cudaChannelFormatKindFloat;
-    texture->gives_floats = floats || sampling->readMode == cudaReadModeNormalizedFloat;
-    CHECK(floats || !texture->gives_floats || format.x < 32, cudaErrorInvalidNormSetting);
+    if (!texture->pitch)
+        sampling = (struct cudaTextureDesc){{cudaAddressModeBorder}, .readMode = sampling.readMode};
+    bool floats = texture->type.kind == KIND_FLOAT;
+    texture->normalized = sampling.normalizedCoords;
+    texture->filters = sampling.filterMode == cudaFilterModeLinear;
+    texture->gives_floats = floats || sampling.readMode == cudaReadModeNormalizedFloat;
+    CHECK(floats || !texture->gives_floats || texture->type.bits < 32, cudaErrorInvalidNormSetting);
     CHECK(texture->gives_floats || !texture->filters, cudaErrorInvalidFilterSetting);
+    memcpy(texture->border, sampling.borderColor, sizeof texture->border);
+    for (unsigned i = 0; i < COUNT(texture->modes); i++) {
+        unsigned mode = sampling.addressMode[i];
+        CHECK_VALUE(mode <= cudaAddressModeBorder);
+        texture->modes[i] =
+            texture->normalized || mode == cudaAddressModeBorder ? mode : cudaAddressModeClamp;
+    }
+    return cudaSuccess;
+}
+
+static cudaError_t store_object(unsigned long long *handle, const TextureObject *object)
+{
+    const Region *region = region_create(REGION_TEXTURE, sizeof *object, NULL);
+    CHECK(region, cudaErrorMemoryAllocation);
+    move_rows((Rows){region->data, (const uint8_t *)object, .width = sizeof *object, .height = 1},
+              true, false);
+    *handle = region->base;
     return cudaSuccess;
 }
 
@@ -40,43 +69,25 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *handle,
                                     const struct cudaResourceViewDesc *view)
 {
     ENTER;
-    CHECK_VALUE(handle && resource && sampling && !view);
-    bool pitched = resource->resType == cudaResourceTypePitch2D;
-    CHECK_VALUE(pitched || resource->resType == cudaResourceTypeLinear);
-    if (sampling->sRGB)
-        stop_uncovered("the program uses sRGB textures, " NOT_COVERED);
-    /* Both kinds of resource start with the address and the format. */
-    Texture texture = {.address = (uintptr_t)resource->res.linear.devPtr,
-                       .modes = {cudaAddressModeBorder, cudaAddressModeBorder},
-                       .normalized = pitched && sampling->normalizedCoords,
-                       .filters = pitched && sampling->filterMode == cudaFilterModeLinear};
-    TRY(read_format(&texture, resource->res.linear.desc, sampling));
-    size_t texel = type_size(&texture.type) * texture.channels;
-    CHECK_VALUE(texel);
-    size_t width = pitched ? resource->res.pitch2D.width : resource->res.linear.sizeInBytes / texel;
-    size_t height = pitched ? resource->res.pitch2D.height : 1;
-    CHECK_VALUE(region_at(texture.address) && texture.address % TEXTURE_ALIGNMENT == 0);
-    CHECK_VALUE(width - 1 < (pitched ? MAX_TEXTURE_WIDTH : MAX_LINEAR_TEXELS) &&
-                height - 1 < MAX_TEXTURE_HEIGHT);
-    texture.size[0] = (int64_t)width, texture.size[1] = (int64_t)height;
-    if (pitched) {
-        texture.pitch = resource->res.pitch2D.pitchInBytes;
-        CHECK_VALUE(texture.pitch >= width * texel && texture.pitch % TEXTURE_PITCH_ALIGNMENT == 0);
-        memcpy(texture.border, sampling->borderColor, sizeof texture.border);
-        for (unsigned i = 0; i < 2; i++) {
-            unsigned mode = sampling->addressMode[i];
-            CHECK_VALUE(mode <= cudaAddressModeBorder);
-            texture.modes[i] =
-                texture.normalized || mode == cudaAddressModeBorder ? mode : cudaAddressModeClamp;
-        }
-    }
-    const Region *region = region_create(REGION_TEXTURE, sizeof(Object), NULL);
-    CHECK(region, cudaErrorMemoryAllocation);
-    Object object = {texture, *resource, *sampling};
-    move_rows((Rows){region->data, (uint8_t *)&object, .width = sizeof object, .height = 1}, true,
-              false);
-    *handle = region->base;
-    return cudaSuccess;
+    CHECK_VALUE(handle && resource && sampling &&
+                (!view || resource->resType == cudaResourceTypeArray));
+    if (sampling->sRGB || view)
+        stop_uncovered("the program uses sRGB textures or resource views, " NOT_COVERED);
+    TextureObject object = {.resource = *resource, .sampling = *sampling};
+    TRY(read_resource(&object.texture, resource));
+    TRY(read_sampling(&object.texture, *sampling));
+    return store_object(handle, &object);
+}
+
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *handle,
+                                    const struct cudaResourceDesc *resource)
+{
+    ENTER;
+    CHECK_VALUE(handle && resource && resource->resType == cudaResourceTypeArray);
+    TextureObject object = {.resource = *resource};
+    TRY(read_resource(&object.texture, resource));
+    object.texture.is_surface = true;
+    return store_object(handle, &object);
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t handle)
@@ -96,13 +107,13 @@ static cudaError_t describe(uint64_t handle, size_t offset, void *part, size_t s
 cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *resource,
                                              cudaTextureObject_t handle)
 {
-    return describe(handle, offsetof(Object, resource), resource, sizeof *resource);
+    return describe(handle, offsetof(TextureObject, resource), resource, sizeof *resource);
 }
 
 cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *sampling,
                                             cudaTextureObject_t handle)
 {
-    return describe(handle, offsetof(Object, sampling), sampling, sizeof *sampling);
+    return describe(handle, offsetof(TextureObject, sampling), sampling, sizeof *sampling);
 }
 
 cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width,

@@ -18,7 +18,7 @@ static const char *meaning_of(const char *name, const Clue *clues, size_t count)
     return NULL;
 }
 
-static const char *file_at(const void *address)
+const char *file_at(const void *address)
 {
     Dl_info place;
     return dladdr(address, &place) && *place.dli_fname ? basename(place.dli_fname) : "the program";
@@ -45,15 +45,11 @@ void refuse_closed_library(const void *caller)
 
 cudaError_t refuse_function(const char *name, const void *caller)
 {
-    static const Clue features[] = {{"Graphics", "graphics interoperation"},
-                                    {"Graph", "graphs"},
-                                    {"Capture", "graphs"},
-                                    {"Texture", "textures on arrays, or texture references"},
-                                    {"Surface", "surfaces"},
-                                    {"Array", "textures and their arrays"},
-                                    {"Cluster", "thread block clusters"},
-                                    {"Ipc", "memory shared between processes"},
-                                    {"Pool", "memory pools of its own"}};
+    static const Clue features[] = {
+        {"Graphics", "graphics interoperation"},    {"Graph", "a function on graphs"},
+        {"Capture", "a function on graphs"},        {"Mipmap", "mipmaps"},
+        {"Bind", "texture or surface references"},  {"Cluster", "thread block clusters"},
+        {"Ipc", "memory shared between processes"}, {"Pool", "memory pools of its own"}};
     bool of_driver = strncmp(name + strspn(name, "_"), "cuda", 4) != 0;
     if (queries_only()) {
         if (strstr(name, "Launch") || strstr(name, "Malloc") || strstr(name, "MemAlloc"))

@@ -1,11 +1,7 @@
 #include "support.h"
 
+#include <search.h>
 #include <stdlib.h>
-
-struct TableEntry {
-    Text key;
-    void *value;
-};
 
 char *text_copy(Text text)
 {
@@ -37,51 +33,37 @@ void *make_room(void *array, size_t count, size_t element_size)
 
 int text_among(Text text, const char *words)
 {
-    for (int position = 0;; position++) {
-        size_t i = 0;
-        while (i < text.length && text.start[i] == words[i])
-            i++;
-        words += i;
-        if (i == text.length && (*words == ' ' || !*words))
+    for (int position = 0; *words; position++) {
+        size_t length = strcspn(words, " ");
+        if (length == text.length && !memcmp(words, text.start, length))
             return position;
-        while (*words && *words != ' ')
-            words++;
-        if (!*words++)
-            return -1;
+        words += length + (words[length] == ' ');
     }
+    return -1;
 }
 
-static struct TableEntry *table_entry(const Table *table, Text key)
+typedef struct {
+    Text key;
+    void *value;
+} TableEntry;
+
+static int compare_keys(const void *left, const void *right)
 {
-    uint32_t hash = 2166136261u;
-    for (size_t i = 0; i < key.length; i++)
-        hash = (hash ^ (uint8_t)key.start[i]) * 16777619u;
-    for (;; hash++) {
-        struct TableEntry *entry = &table->entries[hash & (table->capacity - 1)];
-        if (!entry->key.start ||
-            (entry->key.length == key.length && !memcmp(entry->key.start, key.start, key.length)))
-            return entry;
-    }
+    const Text *a = left, *b = right;
+    return a->length == b->length ? memcmp(a->start, b->start, a->length)
+                                  : (int)(a->length - b->length);
 }
 
 void *table_get(const Table *table, Text key)
 {
-    return table->count ? table_entry(table, key)->value : NULL;
+    TableEntry *const *found = tfind(&key, table, compare_keys);
+    return found ? (*found)->value : NULL;
 }
 
 void table_put(Table *table, Text key, void *value)
 {
-    if (2 * table->count >= table->capacity) {
-        Table larger = {.count = table->count};
-        larger.capacity = table->capacity ? 2 * table->capacity : 64;
-        larger.entries = allocate(larger.capacity * sizeof *larger.entries);
-        for (size_t i = 0; i < table->capacity; i++)
-            if (table->entries[i].key.start)
-                *table_entry(&larger, table->entries[i].key) = table->entries[i];
-        free(table->entries);
-        *table = larger;
-    }
-    struct TableEntry *entry = table_entry(table, key);
-    table->count += !entry->key.start;
-    *entry = (struct TableEntry){key, value};
+    TableEntry entry = {key, value}, **found = tsearch(COPY_OF(entry), table, compare_keys);
+    if (!found)
+        stop("out of memory");
+    **found = entry;
 }

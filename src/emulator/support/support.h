@@ -1,4 +1,4 @@
-/* Messages, allocation, pieces of text and a hash table. */
+/* Messages, allocation, pieces of text and a table by name. */
 #ifndef EMULATOR_SUPPORT_H
 #define EMULATOR_SUPPORT_H
 
@@ -10,6 +10,7 @@
 #include <sysexits.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define UNUSED __attribute__((unused))
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, position + 1)))
 
 /* What new memory holds. It is huge as an integer and in every floating-point format. A NaN would
@@ -17,8 +18,10 @@
 enum {
     UNWRITTEN_BYTE = 0x7b
 };
+#define MESSAGE_BYTES 4096
 
-/* Prints one line on standard error. The interpreter asks the program to do these. */
+/* Prints one line on standard error, with C++ names as the user wrote them. The interpreter asks
+ * the program to do these. */
 void report(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void exit_failing(int status);
 #define stop(...) (report(__VA_ARGS__), exit_failing(1))
@@ -81,24 +84,16 @@ static inline Text text_of(const char *string)
 
 static inline bool text_is(Text text, const char *word)
 {
-    size_t i = 0;
-    while (i < text.length && text.start[i] == word[i])
-        i++;
-    return i == text.length && !word[i];
+    return !strncmp(text.start, word, text.length) && !word[text.length];
 }
 
 /* The caller frees the copy. */
 char *text_copy(Text text);
-/* A C++ name as the user wrote it, where the target has a demangler. The caller frees it. */
-char *demangle(Text name);
 
 /* The position of the text among words that single spaces divide, or -1. */
 int text_among(Text text, const char *words);
 
-typedef struct {
-    struct TableEntry *entries;
-    size_t count, capacity;
-} Table;
+typedef void *Table;
 
 void *table_get(const Table *table, Text key);
 /* The key's characters must outlive the table. */
