@@ -40,11 +40,10 @@ cudaError_t cudaMalloc3DArray(cudaArray_t *handle, const struct cudaChannelForma
 {
     TRY(need_device());
     ENTER;
-    if (flags & (cudaArrayCubemap | cudaArraySparse))
-        stop_uncovered("the program uses cubemaps or sparse arrays, " NOT_COVERED);
+    if (flags & ~(unsigned)(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather))
+        stop_uncovered("the program uses cubemaps or other special arrays, " NOT_COVERED);
     CHECK_VALUE(handle && format && extent.width &&
                 is_within_limits(extent, flags & cudaArrayLayered));
-    CHECK_VALUE(flags <= (cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather));
     Array array = {*format,
                    extent,
                    flags,

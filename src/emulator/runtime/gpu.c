@@ -47,8 +47,8 @@ enum {
     CLOCK_KHZ = 1000 * 1000
 };
 
-#define ARRAY_LIMITS(ROW, Use)                                                                     \
-    ROW(max##Use##1D, Max##Use##1DWidth, MAX_TEXTURE_WIDTH)                                        \
+#define ARRAY_LIMITS(ROW, Use, length)                                                             \
+    ROW(max##Use##1D, Max##Use##1DWidth, length)                                                   \
     ROW(max##Use##2D [0], Max##Use##2DWidth, MAX_TEXTURE_WIDTH)                                    \
     ROW(max##Use##2D [1], Max##Use##2DHeight, MAX_TEXTURE_HEIGHT)                                  \
     ROW(max##Use##3D [0], Max##Use##3DWidth, MAX_VOLUME_SIDE)                                      \
@@ -92,8 +92,8 @@ enum {
     ROW(maxTexture2DLinear[0], MaxTexture2DLinearWidth, MAX_TEXTURE_WIDTH)                         \
     ROW(maxTexture2DLinear[1], MaxTexture2DLinearHeight, MAX_PITCHED_HEIGHT)                       \
     ROW(maxTexture2DLinear[2], MaxTexture2DLinearPitch, 2097120)                                   \
-    ARRAY_LIMITS(ROW, Texture)                                                                     \
-    ARRAY_LIMITS(ROW, Surface)                                                                     \
+    ARRAY_LIMITS(ROW, Texture, MAX_TEXTURE_WIDTH)                                                  \
+    ARRAY_LIMITS(ROW, Surface, MAX_LAYER_SIDE)                                                     \
     ROW(surfaceAlignment, SurfaceAlignment, 512)                                                   \
     ROW(memoryBusWidth, GlobalMemoryBusWidth, 256)                                                 \
     ROW(l2CacheSize, L2CacheSize, 4 << 20)                                                         \

@@ -48,7 +48,7 @@ cudaError_t refuse_function(const char *name, const void *caller)
     static const Clue features[] = {
         {"Graphics", "graphics interoperation"},    {"Graph", "a function on graphs"},
         {"Capture", "a function on graphs"},        {"Mipmap", "mipmaps"},
-        {"Bind", "texture or surface references"},  {"Cluster", "thread block clusters"},
+        {"RegisterTexture", "texture references"},  {"Cluster", "thread block clusters"},
         {"Ipc", "memory shared between processes"}, {"Pool", "memory pools of its own"}};
     bool of_driver = strncmp(name + strspn(name, "_"), "cuda", 4) != 0;
     if (queries_only()) {
