@@ -153,6 +153,7 @@ PYTHON
     run -0 ctk check "$TREE" install
     refute_contains "$output" warning:
     assert_equal "$(grep -rlF -e "$TREE" -e ctk-sysroot -e x86_64 install || true)" ''
+    ctk -q bundle "$TREE" install -o "$BATS_TEST_TMPDIR/bundle"
 
     local workspace=$PWD
     tar -cf - install >"$BATS_TEST_TMPDIR/install.tar"
