@@ -1,6 +1,5 @@
 libctk_a_SOURCES += \
 	src/assemble/assemble.c \
-	src/assemble/destination.c \
 	src/assemble/edits.c \
 	src/assemble/survey.c \
 	src/assemble/unshare.c

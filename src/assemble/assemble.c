@@ -1,9 +1,7 @@
 #include "ctk/assemble/assemble.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/parallel.h"
-#include "ctk/base/stage.h"
 #include "ctk/catalog/shell_rules.h"
 #include "ctk/plan/plan.h"
 #include "ctk/rootfs/shell_root.h"
@@ -27,6 +25,11 @@ typedef struct {
     size_t first_blob;
 } job;
 
+const char *ctk_tree_destination(ctk_arena *arena, const char *output, const char *directory)
+{
+    return directory ? ctk_path_join(arena, output, directory) : output;
+}
+
 bool ctk_target_blobs(ctk_arena *arena, const ctk_target *target, ctk_blobs *blobs, ctk_error *err)
 {
     CTK_EACH (archive, target->archives) {
@@ -43,17 +46,12 @@ bool ctk_target_blobs(ctk_arena *arena, const ctk_target *target, ctk_blobs *blo
 static bool is_current(ctk_arena *arena, job *j)
 {
     ctk_bytes lock;
-    ctk_made_tree found;
     ctk_error unreadable;
     /* The lockfile comes first, since it is far quicker to compare. */
-    if (!ctk_read_file(arena, ctk_path_join(arena, j->made.path, CTK_LOCK_FILE),
-                       strlen(j->lock_text), &lock, &unreadable) ||
-        !ctk_equal(lock.data, j->lock_text) ||
-        !ctk_tree_is_intact(arena, j->made.path, &lock, &found))
-        return false;
-    found.target = j->made.target;
-    j->made = found;
-    return true;
+    return ctk_read_file(arena, ctk_path_join(arena, j->made.path, CTK_LOCK_FILE),
+                         strlen(j->lock_text), &lock, &unreadable) &&
+           ctk_equal(lock.data, j->lock_text) &&
+           ctk_tree_is_intact(arena, j->made.path, &lock, &j->made);
 }
 
 /* A tree that is up to date needs no lock, so its directory need not be writable. */

@@ -1,10 +1,6 @@
 /* Saves the files that were edited by hand, before their tree is replaced. */
 #include "ctk/assemble/assemble.h"
 #include "ctk/base/log.h"
-#include "ctk/base/path.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 /* Each replacement gets a number of its own, so that no earlier copy is overwritten. */
 static bool make_numbered(ctk_arena *arena, const char *parent, const char **directory,

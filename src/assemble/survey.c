@@ -2,7 +2,6 @@
  * time, but no one can set the time of the last change, so only files with a later one are read. */
 #include "ctk/assemble/assemble.h"
 #include "ctk/base/parallel.h"
-#include "ctk/base/path.h"
 #include "ctk/tree/tree.h"
 
 enum {
@@ -14,6 +13,41 @@ typedef struct {
     ctk_files files;
     bool *edited; /* one for each file */
 } survey;
+
+bool ctk_tree_may_replace(const char *path, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    ctk_strings all = {0};
+    ctk_strings names = {0};
+    if (ctk_is_directory(path) && !ctk_list_directory(&arena, path, &all, err))
+        return false;
+    CTK_EACH (name, all)
+        if (!ctk_is_stage_name(*name))
+            CTK_PUSH(&arena, names, *name);
+    if (!names.count || ctk_is_tree(path))
+        return true;
+    ctk_fail(err, CTK_USAGE, "%s is not a tree, and is not empty: it holds %s", path,
+             ctk_first_few(&arena, names, MAX_NAMED));
+    return ctk_remedy(err, "give -o a new or empty directory");
+}
+
+bool ctk_tree_is_intact(ctk_arena *arena, const char *path, ctk_bytes *lock, ctk_made_tree *made)
+{
+    CTK_SCOPED_ARENA(scratch);
+    ctk_differences differences;
+    ctk_record record;
+    ctk_error not_intact;
+    if (!ctk_record_load(&scratch, path, &record, &not_intact) ||
+        !ctk_equal(record.tool, ctk_tool_identity(&scratch)) ||
+        !ctk_record_compare(&scratch, path, &record, NULL, &differences, &not_intact) ||
+        differences.count)
+        return false;
+    const uint64_t size = ctk_record_size(&record);
+    if (!ctk_read_file(arena, ctk_path_join(arena, path, CTK_LOCK_FILE), size, lock, &not_intact))
+        return false;
+    *made = (ctk_made_tree){path, made->target, size, record.entries.count, .up_to_date = true};
+    return true;
+}
 
 static const char *note_key(ctk_arena *arena, const char *root)
 {
@@ -31,10 +65,9 @@ static const char *record_state(ctk_arena *arena, const char *root, int64_t *cha
 
 void ctk_tree_note_intact(ctk_store *store, const char *root)
 {
-    static const struct timespec times[] = {{CTK_FIXED_MTIME, 0}, {CTK_FIXED_MTIME, 0}};
     CTK_SCOPED_ARENA(arena);
     int64_t now;
-    if (utimensat(AT_FDCWD, ctk_path_join(&arena, root, CTK_RECORD_FILE), times, 0) == 0)
+    if (utimensat(AT_FDCWD, ctk_path_join(&arena, root, CTK_RECORD_FILE), CTK_FIXED_TIMES, 0) == 0)
         ctk_store_remember(store, note_key(&arena, root), record_state(&arena, root, &now));
 }
 
@@ -72,17 +105,16 @@ static bool compare_file(size_t index, void *context, ctk_error *err)
     return true;
 }
 
-static bool check_no_added_files(ctk_arena *arena, const char *root, ctk_differences differences,
-                                 ctk_error *err)
+static bool check_no_added_files(ctk_arena *arena, const survey *s, ctk_error *err)
 {
     ctk_strings added = {0};
-    CTK_EACH (difference, differences)
-        if (difference->kind == CTK_FILE_ADDED)
-            CTK_PUSH(arena, added, difference->path);
+    CTK_EACH (file, s->files)
+        if (ctk_record_lacks(s->old->root, &s->old->record, file))
+            CTK_PUSH(arena, added, file->path);
     if (!added.count)
         return true;
     ctk_fail(err, CTK_USAGE, "replacing the tree %s would lose files that are not its own: %s",
-             root, ctk_first_few(arena, added, MAX_NAMED));
+             s->old->root, ctk_first_few(arena, added, MAX_NAMED));
     return ctk_remedy(err, "move them out, or add --force to have them deleted");
 }
 
@@ -97,15 +129,14 @@ bool ctk_old_tree_survey(ctk_arena *arena, ctk_store *store, ctk_old_tree *old, 
                          ctk_error *err)
 {
     survey s = {.old = old};
-    ctk_differences differences;
     if (!ctk_tree_may_replace(old->root, err))
         return false;
     if (!ctk_is_tree(old->root))
         return true;
     if (!old->record.entries.count && !ctk_record_load(arena, old->root, &old->record, err))
         return force || fail_without_record(old->root, err);
-    if (!ctk_record_compare(arena, old->root, &old->record, &s.files, &differences, err) ||
-        !(force || check_no_added_files(arena, old->root, differences, err)))
+    if (!ctk_walk(arena, old->root, &s.files, err) ||
+        !(force || check_no_added_files(arena, &s, err)))
         return false;
     if (!ctk_equal(record_state(arena, old->root, &old->intact_ns),
                    ctk_store_recall(store, note_key(arena, old->root))))

@@ -1,13 +1,7 @@
 /* Gives a tree its own copy of each file that it shares with the cache or another tree. */
 #include "ctk/assemble/assemble.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/map.h"
-#include "ctk/base/path.h"
 #include "ctk/base/tmpfile.h"
-#include "ctk/tree/record.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 static bool replace_with_copy(const char *path, const struct stat *status, ctk_error *err)
 {

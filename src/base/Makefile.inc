@@ -20,8 +20,6 @@ libctk_a_SOURCES += \
 	src/base/quote.c \
 	src/base/schema.c \
 	src/base/stage.c \
-	src/base/stage_in_place.c \
-	src/base/stage_in_place.h \
 	src/base/stream.c \
 	src/base/text.c \
 	src/base/tmpfile.c \

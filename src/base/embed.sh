@@ -19,19 +19,11 @@ if [ "$mode" = sums ]; then
 fi
 
 echo '#include "ctk/base/embedded.h"'
-number=0
-for file in $files; do
-    number=$((number + 1))
-    echo "static const unsigned char file${number}[] = {"
-    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g; s/ //g'
-    echo '0};'
-done
-
 echo 'const ctk_embedded_file ctk_embedded_files[] = {'
-number=0
 for file in $files; do
-    number=$((number + 1))
-    echo "{\"$file\", {(const char *)file$number, sizeof file$number - 1}},"
+    echo "{\"$file\", {(const char *)(const unsigned char[]){"
+    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g; s/ //g'
+    echo "0}, $(wc -c <"$file")}},"
 done
 echo '{NULL, {NULL, 0}}};'
 echo "const char ctk_embedded_checksum[] = \"$(echo "$sums" | cksum | cut -d' ' -f1)\";"

@@ -17,7 +17,7 @@ void ctk_hasher_add(ctk_hasher *hasher, const void *data, size_t size)
     hasher->size += size;
 }
 
-bool ctk_sink_hasher(void *hasher, ctk_bytes chunk, ctk_error *err)
+static bool sink_hasher(void *hasher, ctk_bytes chunk, ctk_error *err)
 {
     (void)err;
     ctk_hasher_add(hasher, chunk.data, chunk.size);
@@ -58,7 +58,7 @@ bool ctk_hash_file(const char *path, ctk_digest *digest, uint64_t *size, ctk_err
     if (fd < 0)
         return ctk_fail_errno(err, "cannot read %s", path);
     CTK_SCOPED_HASHER(hasher);
-    if (!ctk_read_all(fd, path, ctk_sink_hasher, &hasher, err))
+    if (!ctk_read_all(fd, path, sink_hasher, &hasher, err))
         return false;
     if (size)
         *size = hasher.size;

@@ -24,20 +24,10 @@ cJSON *ctk_json_new_object(ctk_arena *arena)
 const char *ctk_json_text(ctk_arena *arena, const cJSON *value)
 {
     char *printed = ctk_must(cJSON_Print(value));
-    ctk_buffer text = {.arena = arena};
     /* cJSON indents with tabs and puts one after each colon; within strings they are escaped. */
-    for (const char *at = printed; *at;) {
-        size_t size = strcspn(at, "\t");
-        ctk_buffer_add(&text, at, size);
-        at += size;
-        if (*at) {
-            ctk_buffer_text(&text, size && at[-1] == ':' ? " " : "  ");
-            at++;
-        }
-    }
-    ctk_buffer_text(&text, "\n");
+    const char *text = ctk_replace(arena, ctk_replace(arena, printed, ":\t", ": "), "\t", "  ");
     cJSON_free(printed);
-    return text.data;
+    return ctk_format(arena, "%s\n", text);
 }
 
 const cJSON *ctk_json_get(const cJSON *object, const char *key)

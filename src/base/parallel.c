@@ -1,11 +1,12 @@
 #include "ctk/base/parallel.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
+#include "ctk/base/optional.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 /* A download has sockets, a spool, two output files and spill files open at once. */
@@ -25,12 +26,9 @@ typedef struct {
 
 unsigned ctk_cores_within_quota(unsigned cores, const char *cpu_max)
 {
-    CTK_SCOPED_ARENA(arena);
-    ctk_strings words = ctk_split(&arena, cpu_max, " \n");
-    uint64_t quota = 0;
-    uint64_t period = 0;
-    if (words.count != 2 || !ctk_parse_u64(words.items[0], &quota) ||
-        !ctk_parse_u64(words.items[1], &period) || !quota || !period)
+    char *rest;
+    const uint64_t quota = strtoull(cpu_max, &rest, 10), period = strtoull(rest, NULL, 10);
+    if (!quota || !period)
         return cores;
     uint64_t share = (quota - 1) / period + 1;
     return share < cores ? (unsigned)share : cores;
@@ -48,12 +46,10 @@ unsigned ctk_core_count(void)
 {
     CTK_SCOPED_ARENA(arena);
     cpu_set_t set;
-    ctk_bytes cpu_max = {"", 0};
-    ctk_error no_cgroup;
     /* A CI container sees every core of its machine, and may use only a few. */
-    ctk_read_file(&arena, "/sys/fs/cgroup/cpu.max", 100, &cpu_max, &no_cgroup);
+    const char *cpu_max = ctk_optional_text(&arena, "/sys/fs/cgroup/cpu.max");
     unsigned cores = sched_getaffinity(0, sizeof set, &set) == 0 ? (unsigned)CPU_COUNT(&set) : 1;
-    return ctk_jobs_within_file_limit(ctk_cores_within_quota(cores, cpu_max.data));
+    return ctk_jobs_within_file_limit(ctk_cores_within_quota(cores, cpu_max));
 }
 
 static void *work(void *argument)

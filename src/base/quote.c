@@ -11,18 +11,15 @@ const char *ctk_quote_shell(ctk_arena *arena, const char *text)
 
 const char *ctk_quote_cmake(ctk_arena *arena, const char *text)
 {
-    ctk_buffer quoted = {.arena = arena};
-    ctk_buffer_text(&quoted, "\"");
-    for (; *text; text++) {
-        if (strchr("\\\"$@", *text))
-            ctk_buffer_text(&quoted, "\\");
-        ctk_buffer_add(&quoted, text, 1);
-    }
-    ctk_buffer_text(&quoted, "\"");
-    return quoted.data;
+    text = ctk_replace(arena, ctk_replace(arena, text, "\\", "\\\\"), "\"", "\\\"");
+    text = ctk_replace(arena, ctk_replace(arena, text, "$", "\\$"), "@", "\\@");
+    return ctk_format(arena, "\"%s\"", text);
 }
 
 const char *ctk_quote_json(ctk_arena *arena, const char *text)
 {
-    return ctk_trim(arena, ctk_json_text(arena, ctk_json_own(arena, cJSON_CreateString(text))));
+    const cJSON string = {.type = cJSON_String, .valuestring = ctk_copy(arena, text)};
+    char *quoted = ctk_must(cJSON_PrintUnformatted(&string));
+    ctk_arena_defer(arena, cJSON_free, quoted);
+    return quoted;
 }

@@ -1,7 +1,5 @@
 #include "ctk/base/stage.h"
 
-#include "stage_in_place.h"
-
 #include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
@@ -110,12 +108,53 @@ static bool take_lock(ctk_arena *arena, ctk_stage *stage, ctk_error *err)
     }
 }
 
+static bool move_entries(const char *from, const char *to, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    ctk_strings names;
+    if (!ctk_list_directory(&arena, from, &names, err))
+        return false;
+    CTK_EACH (name, names) {
+        const char *path = ctk_path_join(&arena, from, *name);
+        if (!ctk_is_stage_name(*name) && rename(path, ctk_path_join(&arena, to, *name)) != 0)
+            return ctk_fail_errno(err, "cannot move %s to %s", path, to);
+    }
+    return true;
+}
+
+/* Finishes or undoes a replacement in place. Once the new directory is called "ready", all the old
+ * entries are out, and it is too late to go back. */
+static bool recover_entries(const ctk_stage *stage, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    const char *ready = ctk_path_join(&arena, stage->home, "ready");
+    const char *old = ctk_path_join(&arena, stage->home, "old");
+    if (ctk_is_directory(ready))
+        return move_entries(ready, stage->destination, err) && ctk_remove_all(ready, err);
+    return !ctk_is_directory(old) || !ctk_is_directory(stage->path) ||
+           move_entries(old, stage->destination, err);
+}
+
+/* For a destination that holds its stage, and so cannot be renamed. */
+static bool replace_entries(const ctk_stage *stage, ctk_error *err)
+{
+    CTK_SCOPED_ARENA(arena);
+    const char *old = ctk_path_join(&arena, stage->home, "old");
+    if (!ctk_make_directories(old, err) || !move_entries(stage->destination, old, err))
+        return false;
+    ctk_kill_point("moved-aside");
+    if (rename(stage->path, ctk_path_join(&arena, stage->home, "ready")) != 0)
+        return ctk_fail_errno(err, "cannot publish %s", stage->destination);
+    ctk_kill_point("moving-in");
+    return recover_entries(stage, err);
+}
+
 /* Puts back a directory that was moved aside and never replaced, and removes the rest. */
 static bool clear(const ctk_stage *stage, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     const char *old = ctk_path_join(&arena, stage->home, "old");
-    if (stage->in_place && !ctk_stage_recover_entries(stage, err))
+    if (stage->in_place && !recover_entries(stage, err))
         return false;
     if (ctk_is_directory(old) && ctk_is_directory(stage->path) &&
         access(stage->destination, F_OK) != 0 && rename(old, stage->destination) != 0)
@@ -188,7 +227,7 @@ static bool replace(const ctk_stage *stage, ctk_error *err)
     if (!check_no_mounts(stage->destination, err))
         return false;
     if (stage->in_place)
-        return ctk_stage_replace_entries(stage, err);
+        return replace_entries(stage, err);
     CTK_SCOPED_FD fd = open(stage->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     ctk_copy_owner(fd, &old);
     if (fchmod(fd, old.st_mode & ALLPERMS) != 0)

@@ -3,78 +3,63 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-typedef struct {
-    const char *at;
-    const char *end;
-} span;
-
-static bool at_digit(span s)
-{
-    return s.at < s.end && isdigit((unsigned char)*s.at);
-}
+static const char decimal[] = "0123456789";
 
 /* A tilde sorts before the end of the text, and letters before other characters. */
-static int weight(span s)
+static int weight(const char *at)
 {
-    if (s.at == s.end || at_digit(s))
+    const unsigned char c = (unsigned char)*at;
+    if (!c || isdigit(c))
         return 0;
-    unsigned char c = (unsigned char)*s.at;
     return c == '~' ? -1 : isalpha(c) ? c : c + 256;
 }
 
-static span take_number(span *s)
+static int compare_parts(const char *a, const char *b)
 {
-    while (s->at < s->end && *s->at == '0')
-        s->at++;
-    span number = {s->at, s->at};
-    while (at_digit(*s))
-        number.end = ++s->at;
-    return number;
-}
-
-static int compare_spans(span a, span b)
-{
-    while (a.at < a.end || b.at < b.end) {
-        for (; weight(a) || weight(b); a.at++, b.at++)
+    while (*a || *b) {
+        for (; weight(a) || weight(b); a++, b++)
             if (weight(a) != weight(b))
                 return weight(a) - weight(b);
-        span x = take_number(&a);
-        span y = take_number(&b);
-        if (x.end - x.at != y.end - y.at)
-            return x.end - x.at < y.end - y.at ? -1 : 1;
-        int order = memcmp(x.at, y.at, (size_t)(x.end - x.at));
+        a += strspn(a, "0");
+        b += strspn(b, "0");
+        const size_t x = strspn(a, decimal), y = strspn(b, decimal);
+        if (x != y)
+            return x < y ? -1 : 1;
+        const int order = memcmp(a, b, x);
         if (order)
             return order;
+        a += x;
+        b += y;
     }
     return 0;
 }
 
-static void split(const char *version, span parts[3])
+/* Into the epoch, the upstream version and the revision. */
+static void split(ctk_arena *arena, const char *version, const char *parts[3])
 {
-    const char *end = version + strlen(version);
     const char *colon = strchr(version, ':');
     const char *upstream = colon ? colon + 1 : version;
     const char *hyphen = strrchr(upstream, '-');
-    parts[0] = (span){version, colon ? colon : version};
-    parts[1] = (span){upstream, hyphen ? hyphen : end};
-    parts[2] = (span){hyphen ? hyphen + 1 : end, end};
+    parts[0] = colon ? ctk_copy_n(arena, version, (size_t)(colon - version)) : "";
+    parts[1] = hyphen ? ctk_copy_n(arena, upstream, (size_t)(hyphen - upstream)) : upstream;
+    parts[2] = hyphen ? hyphen + 1 : "";
 }
 
 int ctk_version_compare(const char *a, const char *b)
 {
-    span x[3];
-    span y[3];
-    split(a, x);
-    split(b, y);
+    CTK_SCOPED_ARENA(arena);
+    const char *x[3], *y[3];
+    split(&arena, a, x);
+    split(&arena, b, y);
     int order = 0;
     for (size_t i = 0; i < 3 && !order; i++)
-        order = compare_spans(x[i], y[i]);
+        order = compare_parts(x[i], y[i]);
     return order;
 }
 
 bool ctk_version_is_dotted(const char *text)
 {
-    size_t digits = strspn(text, "0123456789");
+    size_t digits = strspn(text, decimal);
     return digits > 0 && digits < 10 &&
            (!text[digits] || (text[digits] == '.' && ctk_version_is_dotted(text + digits + 1)));
 }

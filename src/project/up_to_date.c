@@ -79,12 +79,11 @@ bool ctk_task_is_up_to_date(ctk_task *task, const char *key, const char *output,
     CTK_EACH (target, lock.targets) {
         const char *path = ctk_tree_destination(arena, output, target->directory);
         const ctk_lock own = ctk_lock_of_target(arena, &lock, target);
-        ctk_made_tree tree;
+        ctk_made_tree tree = {.target = target};
         ctk_bytes text;
         if (ctk_stage_exists(path) || !ctk_tree_is_intact(arena, path, &text, &tree) ||
             !ctk_equal(text.data, ctk_lock_text(arena, &own)))
             return false;
-        tree.target = target;
         CTK_PUSH(arena, found, tree);
     }
     task->lock = lock;

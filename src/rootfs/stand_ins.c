@@ -62,8 +62,7 @@ bool ctk_shell_add_stand_ins(ctk_memtree *shell, ctk_strings *paths, ctk_error *
 {
     ctk_arena *arena = shell->arena;
     /* These repair vendors' packages, so what they make is to stay. */
-    if (!ctk_memtree_apply_vendor_rules(shell, &ctk_shell_root,
-                                        ctk_json_get(ctk_data(arena, "sysroot"), "vendor"), err))
+    if (!ctk_memtree_apply_vendor_rules(shell, &ctk_shell_root, err))
         return false;
     ctk_map before = {0};
     CTK_EACH (node, shell->nodes)

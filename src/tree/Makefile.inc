@@ -1,10 +1,12 @@
 libctk_a_SOURCES += \
 	src/tree/compare.c \
-	src/tree/identity.c \
-	src/tree/memtree.c \
+	src/tree/environment.c \
 	src/tree/generate.c \
 	src/tree/generate_bazel.c \
+	src/tree/generate_compilers.c \
 	src/tree/generate_packages.c \
+	src/tree/identity.c \
+	src/tree/memtree.c \
 	src/tree/open.c \
 	src/tree/output.c \
 	src/tree/path_limits.c \
@@ -17,11 +19,8 @@ libctk_a_SOURCES += \
 	src/tree/sysroot.c \
 	src/tree/template.c \
 	src/tree/values.c \
-	src/tree/values_environment.c \
-	src/tree/values_gpu.c \
 	src/tree/values_libraries.c \
 	src/tree/vendor.c \
 	src/tree/write.c
 
-include src/tree/templates/Makefile.inc
 UNIT_TESTS += tests/unit/tree_template

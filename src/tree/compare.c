@@ -1,5 +1,4 @@
 /* A tree's files against its record. */
-#include "ctk/base/map.h"
 #include "ctk/base/optional.h"
 #include "ctk/tree/record.h"
 #include "ctk/tree/tree.h"
@@ -36,11 +35,16 @@ static void compare_entry(ctk_arena *arena, const char *root, const ctk_record_e
     CTK_PUSH(arena, *differences, found);
 }
 
-/* A project's tree has this file beside those of its record. */
-static bool is_ignore_file(ctk_arena *arena, const char *root, const char *path)
+bool ctk_record_lacks(const char *root, const ctk_record *record, const ctk_file *file)
 {
-    return ctk_equal(path, CTK_IGNORE_FILE) &&
-           ctk_equal(ctk_optional_text(arena, ctk_path_join(arena, root, path)), CTK_IGNORE_TEXT);
+    CTK_SCOPED_ARENA(arena);
+    if (S_ISDIR(file->status.st_mode) || ctk_record_find(record, file->path))
+        return false;
+    /* A project's tree has this file beside those of its record. */
+    if (ctk_equal(file->path, CTK_IGNORE_FILE))
+        return !ctk_equal(ctk_optional_text(&arena, ctk_path_join(&arena, root, file->path)),
+                          CTK_IGNORE_TEXT);
+    return !ctk_equal(file->path, CTK_RECORD_FILE);
 }
 
 bool ctk_record_compare(ctk_arena *arena, const char *root, const ctk_record *record,
@@ -63,8 +67,7 @@ bool ctk_record_compare(ctk_arena *arena, const char *root, const ctk_record *re
     ctk_map present = {0};
     CTK_EACH (file, *files) {
         ctk_map_put(arena, &present, file->path, &file->status);
-        if (!S_ISDIR(file->status.st_mode) && !ctk_equal(file->path, CTK_RECORD_FILE) &&
-            !ctk_record_find(record, file->path) && !is_ignore_file(arena, root, file->path))
+        if (ctk_record_lacks(root, record, file))
             CTK_PUSH(arena, *differences, {file->path, CTK_FILE_ADDED, NULL});
     }
     CTK_EACH (entry, record->entries)

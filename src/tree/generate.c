@@ -4,7 +4,6 @@
 
 #include "ctk/base/embedded.h"
 #include "ctk/base/log.h"
-#include "ctk/base/path.h"
 #include "ctk/base/process.h"
 
 static void put_symlinks(ctk_memtree *memtree)
@@ -51,9 +50,6 @@ bool ctk_memtree_generate(ctk_memtree *memtree, ctk_error *err)
     cJSON *values = ctk_memtree_values(memtree);
     ctk_memtree_put_text(memtree, "share/ctk-sysroot/tree.json",
                          ctk_bytes_of(ctk_json_text(arena, values)));
-    ctk_values_add_environment(arena, memtree->target, values);
-    ctk_values_add_id(memtree, values);
-    ctk_values_add_gpu(arena, memtree->target, values);
     warn_of_missing_compiler(memtree);
     put_symlinks(memtree);
     /* Debian replaces NVIDIA's with one that has absolute paths. */

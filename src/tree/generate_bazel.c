@@ -2,22 +2,12 @@
  * and nothing of their contents, which Bazel reads from each tree's own tree.json and record. */
 #include "ctk/tree/values.h"
 
-#include "ctk/base/embedded.h"
 #include "ctk/base/log.h"
 #include "ctk/base/optional.h"
 #include "ctk/base/version.h"
 #include "ctk/tree/generate.h"
-#include "ctk/tree/template.h"
-
-#define MODULE_TEMPLATES CTK_TEMPLATES "/bazel"
 
 static const char mark[] = "# Written by ctk-sysroot, which replaces it while this line is here.\n";
-
-typedef struct {
-    const char *path;
-    const char *text;
-} module_file;
-typedef CTK_VECTOR(module_file) module_files;
 
 static const cJSON *module_values(ctk_arena *arena, const ctk_target *targets, size_t count)
 {
@@ -43,30 +33,25 @@ static const cJSON *module_values(ctk_arena *arena, const ctk_target *targets, s
 }
 
 static bool render_module(ctk_arena *arena, const ctk_target *targets, size_t count,
-                          module_files *files, ctk_error *err)
+                          ctk_nodes *files, ctk_error *err)
 {
-    const cJSON *values = module_values(arena, targets, count);
-    ctk_strings sources = ctk_embedded_list(arena, MODULE_TEMPLATES);
-    CTK_EACH (source, sources) {
-        const char *path = *source;
-        ctk_bytes text = *ctk_embedded(ctk_path_join(arena, MODULE_TEMPLATES, path));
-        if (ctk_ends_with(path, ".in")) {
-            path = ctk_copy_n(arena, path, strlen(path) - strlen(".in"));
-            if (!ctk_template_render(arena, text.data, values, &text, err))
-                return ctk_context(err, "cannot write %s", path);
-        }
-        CTK_PUSH(arena, *files, (module_file){path, ctk_format(arena, "%s%s", mark, text.data)});
-    }
+    ctk_memtree module = {.arena = arena, .target = targets};
+    if (!ctk_memtree_put_templates(&module, CTK_TEMPLATES "/bazel", "",
+                                   module_values(arena, targets, count), err))
+        return false;
+    *files = module.nodes;
+    CTK_EACH (file, *files)
+        (*file)->text = ctk_bytes_of(ctk_format(arena, "%s%s", mark, (*file)->text.data));
     return true;
 }
 
 bool ctk_memtree_put_bazel_module(ctk_memtree *memtree, ctk_error *err)
 {
-    module_files files = {0};
+    ctk_nodes files;
     if (!render_module(memtree->arena, memtree->target, 1, &files, err))
         return false;
     CTK_EACH (file, files)
-        ctk_memtree_put_text(memtree, file->path, ctk_bytes_of(file->text));
+        ctk_memtree_put_text(memtree, (*file)->path, (*file)->text);
     return true;
 }
 
@@ -80,11 +65,11 @@ static const char *own_text(ctk_arena *arena, const char *path)
     return ctk_starts_with(text, mark) ? text : NULL;
 }
 
-static const char *find_obstacle(ctk_arena *arena, const char *output, module_files files)
+static const char *find_obstacle(ctk_arena *arena, const char *output, ctk_nodes files)
 {
     CTK_EACH (file, files)
-        if (!own_text(arena, ctk_path_join(arena, output, file->path)))
-            return ctk_path_join(arena, output, file->path);
+        if (!own_text(arena, ctk_path_join(arena, output, (*file)->path)))
+            return ctk_path_join(arena, output, (*file)->path);
     /* A directory of that name that holds no such file is the user's, or one of the trees. */
     const char *directory = ctk_path_join(arena, output, "bazel");
     struct stat status;
@@ -101,7 +86,7 @@ static const char *find_obstacle(ctk_arena *arena, const char *output, module_fi
 bool ctk_generate_for_all(const ctk_lock *lock, const char *output, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    module_files files = {0};
+    ctk_nodes files;
     if (lock->targets.count < 2)
         return true;
     if (!render_module(&arena, lock->targets.items, lock->targets.count, &files, err))
@@ -114,10 +99,10 @@ bool ctk_generate_for_all(const ctk_lock *lock, const char *output, ctk_error *e
         return true;
     }
     CTK_EACH (file, files) {
-        const char *path = ctk_path_join(&arena, output, file->path);
-        if (!ctk_equal(own_text(&arena, path), file->text) &&
+        const char *path = ctk_path_join(&arena, output, (*file)->path);
+        if (!ctk_equal(own_text(&arena, path), (*file)->text.data) &&
             (!ctk_make_directories(ctk_path_parent(&arena, path), err) ||
-             !ctk_write_file(path, ctk_bytes_of(file->text), 0644, err)))
+             !ctk_write_file(path, (*file)->text, 0644, err)))
             return false;
     }
     return true;

@@ -1,7 +1,6 @@
 /* The wrappers around the compilers and their tools. */
 #include "ctk/tree/values.h"
 
-#include "ctk/base/path.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/data.h"
 
@@ -11,13 +10,6 @@ enum {
     PADDING_LIMIT = 1 << 14
 };
 
-static const char binutils[] =
-    "addr2line ar as c++filt elfedit gprof nm objcopy objdump ranlib readelf size strings strip";
-static const char linkers[] = "ld ld.bfd ld.gold";
-static const char compilers[] = "gcc g++ cc c++ cpp";
-static const char gcc_tools[] = "gcov no-fortran";
-static const char plugin_tools[] = "gcc-ar gcc-nm gcc-ranlib";
-static const char plain_compilers[] = "gcc g++ cc c++";
 static const char plain_compiler[] = "share/ctk-sysroot/plain-compiler";
 /* What gcc itself starts, or names to nvcc and to build systems. */
 static const char gcc_programs[] =
@@ -25,19 +17,45 @@ static const char gcc_programs[] =
 /* Bazel wants every path relative to its sandbox, where each file is a symlink. */
 static const char bazel_tools[] = "share/ctk-sysroot/bazel/";
 
-static bool put_wrappers(ctk_memtree *memtree, const char *names, const char *prefix,
-                         const char *script, const char *function, ctk_error *err)
+/* The wrapper of each tool is its name after the prefix. Those in gcc/ need the tree's own gcc. */
+static const struct wrapper_group {
+    const char *prefix, *tools, *script, *function;
+} wrapper_groups[] = {
+    {"bin/TRIPLET-",
+     "addr2line ar as c++filt elfedit gprof nm objcopy objdump ranlib readelf size strings strip",
+     "programs.sh", "ctk_program"},
+    {"bin/TRIPLET-", "ld ld.bfd ld.gold", "programs.sh", "ctk_linker"},
+    {"bin/TRIPLET-", "gcc g++ cc c++ cpp gcov no-fortran", "compilers.sh", "ctk_gcc_tool"},
+    {"bin/TRIPLET-", "gcc-ar gcc-nm gcc-ranlib", "programs.sh", "ctk_with_plugin"},
+    {"bin/TRIPLET-", "clang clang++", "clang.sh", "ctk_clang"},
+    {bazel_tools, "gcc", "compilers.sh", "ctk_gcc_for_bazel"},
+    {"gcc/programs/", "cc1 cc1plus", "programs.sh", "ctk_program"},
+    {"gcc/programs/", gcc_programs, "programs.sh", "ctk_gcc_program"},
+    {"gcc/programs/tools/", gcc_programs, "programs.sh", "ctk_gcc_program"},
+    {"gcc/programs/lld/", "ld", "programs.sh", "ctk_lld"},
+    {"gcc/programs/mold/", "ld", "programs.sh", "ctk_mold"},
+    /* For link-time optimisation, gcc starts itself again from beside its real file. */
+    {"gcc/usr/bin/TRIPLET-", "gcc g++ cpp", "compilers.sh", "ctk_driver"},
+};
+
+static const char *path_of(const ctk_memtree *memtree, const char *prefix, const char *name)
+{
+    return ctk_replace(memtree->arena, ctk_format(memtree->arena, "%s%s", prefix, name), "TRIPLET",
+                       memtree->target->triplet);
+}
+
+static bool put_wrappers(ctk_memtree *memtree, const struct wrapper_group *group, ctk_error *err)
 {
     ctk_arena *arena = memtree->arena;
-    ctk_strings tools = ctk_split(arena, names, " ");
+    ctk_strings tools = ctk_split(arena, group->tools, " ");
     CTK_EACH (tool, tools) {
-        const char *path = ctk_format(arena, "%s%s", prefix, *tool);
+        const char *path = path_of(memtree, group->prefix, *tool);
         cJSON *values = ctk_json_new_object(arena);
         ctk_json_add_string(values, "directory", ctk_path_parent(arena, path));
-        ctk_json_add_string(values, "script", script);
-        ctk_json_add_string(values, "function", function);
+        ctk_json_add_string(values, "script", group->script);
+        ctk_json_add_string(values, "function", group->function);
         ctk_json_add_string(values, "tool", *tool);
-        cJSON_AddBoolToObject(values, "follow_links", !ctk_equal(prefix, bazel_tools));
+        cJSON_AddBoolToObject(values, "follow_links", group->prefix != bazel_tools);
         if (!ctk_memtree_put_rendered(memtree, CTK_TEMPLATES "/wrapper.in", values, path, err))
             return false;
     }
@@ -46,42 +64,43 @@ static bool put_wrappers(ctk_memtree *memtree, const char *names, const char *pr
 
 /* ccache knows a compiler by its size and time, and sccache by its bytes, and all files of all
  * trees have one time. So the tree's ID goes in the text, and decides how many spaces follow it. */
-static void mark(const ctk_memtree *memtree, const char *names, const char *prefix, const char *id)
+static void mark_compilers(const ctk_memtree *memtree, const char *id)
 {
     ctk_arena *arena = memtree->arena;
     const unsigned long long number = strtoull(ctk_copy_n(arena, id, 15), NULL, 16);
-    ctk_strings tools = ctk_split(arena, names, " ");
-    CTK_EACH (tool, tools) {
-        ctk_node *node = ctk_memtree_at(memtree, ctk_format(arena, "%s%s", prefix, *tool));
+    ctk_strings paths = CTK_ARGV(arena, "bin/nvcc", plain_compiler);
+    ctk_strings tools = ctk_split(arena, "gcc g++ cc c++ cpp clang clang++", " ");
+    CTK_EACH (tool, tools)
+        CTK_PUSH(arena, paths, path_of(memtree, "bin/TRIPLET-", *tool));
+    CTK_EACH (path, paths) {
+        ctk_node *node = ctk_memtree_at(memtree, *path);
         node->text = ctk_bytes_of(
             ctk_format(arena, "%s# For compiler caches, this line differs between trees: %s%*s\n",
                        node->text.data, id, (int)(number % PADDING_LIMIT), ""));
     }
 }
 
-static void put_plain_compilers(ctk_memtree *memtree, const char *id)
+static void put_other_names(ctk_memtree *memtree)
 {
     ctk_arena *arena = memtree->arena;
-    ctk_strings names = ctk_split(arena, plain_compilers, " ");
-    if (!ctk_equal(memtree->target->arch, memtree->target->host))
-        CTK_PUSH(arena, names, "gfortran");
-    else if (!memtree->target->gcc)
+    const char *gcc = memtree->target->gcc;
+    const bool is_cross = !ctk_equal(memtree->target->arch, memtree->target->host);
+    ctk_memtree_put_symlink(memtree, path_of(memtree, "bin/TRIPLET-", "nvcc"), "bin/nvcc");
+    if (!gcc && !is_cross)
         return;
-    CTK_EACH (name, names)
+    ctk_strings plain = CTK_ARGV(arena, "gcc", "g++", "cc", "c++", is_cross ? "gfortran" : NULL);
+    CTK_EACH (name, plain)
         ctk_memtree_put_symlink(memtree, ctk_path_join(arena, "bin", *name), plain_compiler);
-    mark(memtree, plain_compiler, "", id);
-}
-
-/* A Makefile may say g++-11. This machine's TRIPLET-g++-11 would use the wrong C library. */
-static void put_versioned_names(ctk_memtree *memtree, const char *prefix)
-{
-    ctk_arena *arena = memtree->arena;
-    const char *version = memtree->target->gcc;
-    ctk_strings names = ctk_split(arena, version ? "gcc g++" : "", " ");
-    CTK_EACH (name, names) {
-        ctk_memtree_put_symlink(memtree, ctk_format(arena, "%s%s-%s", prefix, *name, version),
-                                ctk_format(arena, "%s%s", prefix, *name));
-        ctk_memtree_put_symlink(memtree, ctk_format(arena, "bin/%s-%s", *name, version),
+    if (!gcc)
+        return;
+    ctk_memtree_put_symlink(memtree, "gcc/programs/direct/as",
+                            path_of(memtree, "gcc/usr/bin/TRIPLET-", "as"));
+    /* A Makefile may say g++-11. This machine's TRIPLET-g++-11 would use the wrong C library. */
+    ctk_strings versioned = CTK_ARGV(arena, "gcc", "g++");
+    CTK_EACH (name, versioned) {
+        const char *wrapper = path_of(memtree, "bin/TRIPLET-", *name);
+        ctk_memtree_put_symlink(memtree, ctk_format(arena, "%s-%s", wrapper, gcc), wrapper);
+        ctk_memtree_put_symlink(memtree, ctk_format(arena, "bin/%s-%s", *name, gcc),
                                 plain_compiler);
     }
 }
@@ -108,49 +127,13 @@ static bool put_intrinsics(ctk_memtree *memtree, const cJSON *values, ctk_error 
     return true;
 }
 
-/* What the tree's own gcc starts. PREFIX is that of the wrappers in bin/. */
-static bool put_gcc_programs(ctk_memtree *memtree, const char *prefix, ctk_error *err)
-{
-    static const struct {
-        const char *names, *directory, *function;
-    } groups[] = {
-        {"cc1 cc1plus", "gcc/programs/", "ctk_program"},
-        {gcc_programs, "gcc/programs/", "ctk_gcc_program"},
-        {gcc_programs, "gcc/programs/tools/", "ctk_gcc_program"},
-        {"ld", "gcc/programs/lld/", "ctk_lld"},
-        {"ld", "gcc/programs/mold/", "ctk_mold"},
-    };
-    for (size_t i = 0; i < CTK_COUNT(groups); i++)
-        if (!put_wrappers(memtree, groups[i].names, groups[i].directory, "programs.sh",
-                          groups[i].function, err))
-            return false;
-    const char *real = ctk_format(memtree->arena, "gcc/usr/%s", prefix);
-    ctk_memtree_put_symlink(memtree, "gcc/programs/direct/as",
-                            ctk_format(memtree->arena, "%sas", real));
-    /* For link-time optimisation, gcc starts itself again from beside its real file. */
-    return put_wrappers(memtree, "gcc g++ cpp", real, "compilers.sh", "ctk_driver", err);
-}
-
 bool ctk_memtree_put_compilers(ctk_memtree *memtree, const cJSON *values, ctk_error *err)
 {
-    ctk_arena *arena = memtree->arena;
-    const ctk_target *target = memtree->target;
-    const char *prefix = ctk_format(arena, "bin/%s-", target->triplet);
-    const char *id = ctk_json_string(values, "id");
-    if (!put_wrappers(memtree, binutils, prefix, "programs.sh", "ctk_program", err) ||
-        !put_wrappers(memtree, linkers, prefix, "programs.sh", "ctk_linker", err) ||
-        !put_wrappers(memtree, compilers, prefix, "compilers.sh", "ctk_gcc_tool", err) ||
-        !put_wrappers(memtree, gcc_tools, prefix, "compilers.sh", "ctk_gcc_tool", err) ||
-        !put_wrappers(memtree, plugin_tools, prefix, "programs.sh", "ctk_with_plugin", err) ||
-        !put_wrappers(memtree, "clang clang++", prefix, "clang.sh", "ctk_clang", err) ||
-        !put_wrappers(memtree, "gcc", bazel_tools, "compilers.sh", "ctk_gcc_for_bazel", err) ||
-        !put_intrinsics(memtree, values, err))
-        return false;
-    mark(memtree, compilers, prefix, id);
-    mark(memtree, "clang clang++", prefix, id);
-    mark(memtree, "nvcc", "bin/", id);
-    put_plain_compilers(memtree, id);
-    put_versioned_names(memtree, prefix);
-    ctk_memtree_put_symlink(memtree, ctk_format(arena, "%snvcc", prefix), "bin/nvcc");
-    return !target->gcc || put_gcc_programs(memtree, prefix, err);
+    for (size_t i = 0; i < CTK_COUNT(wrapper_groups); i++)
+        if ((memtree->target->gcc || !ctk_starts_with(wrapper_groups[i].prefix, "gcc/")) &&
+            !put_wrappers(memtree, &wrapper_groups[i], err))
+            return false;
+    mark_compilers(memtree, ctk_json_string(values, "id"));
+    put_other_names(memtree);
+    return put_intrinsics(memtree, values, err);
 }

@@ -38,7 +38,6 @@ const char *ctk_tree_identity(ctk_arena *arena, const char *root, struct timespe
 
 bool ctk_tree_keep_identity(const ctk_stage *stage, ctk_error *err)
 {
-    static const struct timespec times[] = {{CTK_FIXED_MTIME, 0}, {CTK_FIXED_MTIME, 0}};
     CTK_SCOPED_ARENA(arena);
     const char *old = ctk_path_join(&arena, stage->destination, CTK_IDENTITY_LINK);
     const char *fresh = ctk_path_join(&arena, stage->path, CTK_IDENTITY_LINK);
@@ -51,8 +50,8 @@ bool ctk_tree_keep_identity(const ctk_stage *stage, ctk_error *err)
         renameat2(AT_FDCWD, old, AT_FDCWD, fresh, RENAME_EXCHANGE);
     else if (rename(spare, fresh) != 0)
         return ctk_fail_errno(err, "cannot replace %s", fresh);
-    utimensat(AT_FDCWD, fresh, times, AT_SYMLINK_NOFOLLOW);
-    return utimensat(AT_FDCWD, stage->path, times, 0) == 0 ||
+    utimensat(AT_FDCWD, fresh, CTK_FIXED_TIMES, AT_SYMLINK_NOFOLLOW);
+    return utimensat(AT_FDCWD, stage->path, CTK_FIXED_TIMES, 0) == 0 ||
            ctk_fail_errno(err, "cannot set the time of %s", stage->path);
 }
 

@@ -1,7 +1,6 @@
 #include "ctk/tree/output.h"
 
 #include "ctk/base/output_file.h"
-#include "ctk/base/path.h"
 #include "ctk/tree/record.h"
 
 /* Where the record cannot be read, any file may be the tree's. */

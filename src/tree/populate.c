@@ -2,7 +2,6 @@
 #include "ctk/tree/memtree.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/path.h"
 #include "ctk/catalog/shell_rules.h"
 
 typedef struct {
@@ -56,45 +55,37 @@ static bool resolve_symlink(const ctk_memtree *memtree, const ctk_member *member
 }
 
 static bool gather(const ctk_memtree *memtree, ctk_components table, const ctk_archive *archive,
-                   const ctk_layout *layout, ctk_members members, candidates *all, ctk_error *err)
+                   const ctk_layout *layout, ctk_members members, candidates *links,
+                   candidates *files, ctk_error *err)
 {
-    size_t before = all->count;
+    bool is_empty = true;
     CTK_EACH (member, members) {
         const char *path = ctk_layout_place(memtree->arena, layout, member->path);
         if (!path || (layout->combined && is_unasked(memtree, table, path)))
             continue;
-        candidate next = {{.path = path, .owner = archive, .layout = layout}, NULL, all->count};
+        candidate next = {{.path = path, .owner = archive, .layout = layout}, NULL, links->count};
         if (!member->symlink)
             next.node.member = member;
         else if (!resolve_symlink(memtree, member, &next, err))
             return false;
-        CTK_PUSH(memtree->arena, *all, next);
+        candidates *list = member->symlink ? links : files;
+        CTK_PUSH(memtree->arena, *list, next);
+        is_empty = false;
     }
-    if (all->count == before && ctk_equal(archive->layout, "rootfs")) {
+    if (is_empty && ctk_equal(archive->layout, "rootfs")) {
         ctk_fail(err, CTK_USAGE, "%s is no root file system: it has no usr/ or lib/ at its top",
                  archive->path);
         return ctk_remedy(err, "give --rootfs the directory that holds them, or a tar of that");
     }
-    if (all->count == before && archive->component && !ctk_is_shell_layout(archive->layout))
+    if (is_empty && archive->component && !ctk_is_shell_layout(archive->layout))
         ctk_warn("%s holds nothing that belongs in a tree", archive->path);
     return true;
 }
 
-static size_t depth_of(const char *path)
+static int outermost_first(const void *left, const void *right)
 {
-    size_t depth = 0;
-    for (; *path; path++)
-        depth += *path == '/';
-    return depth;
-}
-
-/* Symlinks first, outermost first, since other members may lie behind them. */
-static int by_insertion_order(const void *left, const void *right)
-{
-    const candidate *a = left;
-    const candidate *b = right;
-    size_t x = a->node.member ? SIZE_MAX : depth_of(a->node.path);
-    size_t y = b->node.member ? SIZE_MAX : depth_of(b->node.path);
+    const candidate *a = left, *b = right;
+    const size_t x = ctk_path_depth(a->node.path), y = ctk_path_depth(b->node.path);
     if (x != y)
         return x < y ? -1 : 1;
     return a->order < b->order ? -1 : a->order > b->order;
@@ -153,12 +144,14 @@ bool ctk_memtree_populate(ctk_memtree *memtree, const ctk_layout *const *layouts
 {
     ctk_arena *arena = memtree->arena;
     ctk_components table = ctk_components_load(arena);
-    candidates all = {0};
+    candidates all = {0}, files = {0};
     for (size_t i = 0; i < memtree->target->archives.count; i++)
         if (!gather(memtree, table, &memtree->target->archives.items[i], layouts[i], members[i],
-                    &all, err))
+                    &all, &files, err))
             return false;
-    CTK_SORT(all, by_insertion_order);
+    /* Symlinks first, since other members may lie behind them. */
+    CTK_SORT(all, outermost_first);
+    CTK_APPEND(arena, all, files);
     CTK_EACH (next, all) {
         ctk_node node = next->node;
         /* An unmerged root may have usr/lib/x -> /lib/x, which is now the same path. */

@@ -1,9 +1,8 @@
 #include "ctk/tree/record.h"
 
 #include "ctk/base/embedded.h"
-#include "ctk/base/fs.h"
 #include "ctk/base/json.h"
-#include "ctk/tree/root.h"
+#include "ctk/base/quote.h"
 #include "ctk/tree/tree.h"
 
 #include <stdlib.h>
@@ -76,21 +75,15 @@ bool ctk_record_load(ctk_arena *arena, const char *root, ctk_record *record, ctk
 
 static void add_entry(ctk_buffer *text, const ctk_record_entry *entry)
 {
-    cJSON *object = ctk_must(cJSON_CreateObject());
-    ctk_json_add_string(object, "path", entry->path);
-    if (entry->link) {
-        ctk_json_add_string(object, "link", entry->link);
-    } else {
-        ctk_json_add_u64(object, "mode", entry->mode);
-        ctk_json_add_u64(object, "size", entry->size);
-        ctk_json_add_string(object, "sha256", entry->sha256.hex);
-    }
-    if (entry->owner)
-        ctk_json_add_string(object, "owner", entry->owner);
-    char *line = ctk_must(cJSON_PrintUnformatted(object));
-    ctk_buffer_text(text, line);
-    cJSON_free(line);
-    cJSON_Delete(object);
+    CTK_SCOPED_ARENA(arena);
+    const char *content =
+        entry->link ? ctk_format(&arena, "\"link\":%s", ctk_quote_json(&arena, entry->link))
+                    : ctk_format(&arena, "\"mode\":%u,\"size\":%ju,\"sha256\":\"%s\"", entry->mode,
+                                 (uintmax_t)entry->size, entry->sha256.hex);
+    ctk_buffer_text(text,
+                    ctk_format(&arena, "{\"path\":%s,%s%s%s}", ctk_quote_json(&arena, entry->path),
+                               content, entry->owner ? ",\"owner\":" : "",
+                               entry->owner ? ctk_quote_json(&arena, entry->owner) : ""));
 }
 
 /* One file a line, so that grep and diff work on it. */

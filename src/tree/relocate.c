@@ -2,8 +2,6 @@
  * host's files. */
 #include "ctk/tree/memtree.h"
 
-#include "ctk/base/path.h"
-
 enum {
     MAX_TEXT_SIZE = 4 * 1000 * 1000,
     MAX_LINKER_SCRIPT_SIZE = 4096
@@ -101,17 +99,18 @@ static bool translate(const ctk_memtree *memtree, const ctk_node *node, const ch
 
 static translator *translator_for(const ctk_node *node)
 {
-    unsigned rewrites = ctk_root_of(node->path)->rewrites;
+    const bool in_sysroot = ctk_path_is_inside(node->path, CTK_SYSROOT);
     uint64_t size = node->member ? node->member->size : node->text.size;
-    if (node->link || !node->owner || size > MAX_TEXT_SIZE)
+    if (node->link || !node->owner || size > MAX_TEXT_SIZE ||
+        !(in_sysroot || ctk_path_is_inside(node->path, "targets")))
         return NULL;
-    if (rewrites & CTK_REWRITE_PACKAGE_FILES && ctk_ends_with(node->path, ".pc"))
+    if (ctk_ends_with(node->path, ".pc"))
         return for_pkg_config;
-    if (rewrites & CTK_REWRITE_PACKAGE_FILES && ctk_ends_with(node->path, ".cmake"))
+    if (ctk_ends_with(node->path, ".cmake"))
         return for_cmake;
     bool is_script = (ctk_ends_with(node->path, ".so") || ctk_ends_with(node->path, ".a")) &&
                      size < MAX_LINKER_SCRIPT_SIZE;
-    return rewrites & CTK_REWRITE_LINKER_SCRIPTS && is_script ? for_linker : NULL;
+    return in_sysroot && is_script ? for_linker : NULL;
 }
 
 bool ctk_memtree_relocate(ctk_memtree *memtree, ctk_error *err)

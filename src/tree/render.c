@@ -2,7 +2,6 @@
 #include "ctk/tree/values.h"
 
 #include "ctk/base/embedded.h"
-#include "ctk/base/path.h"
 #include "ctk/tree/template.h"
 
 bool ctk_memtree_put_rendered(ctk_memtree *memtree, const char *source, const cJSON *values,

@@ -5,13 +5,11 @@
 const ctk_root ctk_sysroot_root = {
     .prefix = CTK_SYSROOT,
     .is_file_system = true,
-    .rewrites = CTK_REWRITE_PACKAGE_FILES | CTK_REWRITE_LINKER_SCRIPTS,
     .architectures = CTK_ALLOW_TARGET,
 };
 
 const ctk_root ctk_gcc_root = {
     .prefix = "gcc",
-    .symlinks = CTK_SYMLINKS_FALL_BACK_TO_SYSROOT,
     .architectures = CTK_ALLOW_HOST | CTK_ALLOW_TARGET_LIBRARIES,
 };
 
@@ -29,9 +27,6 @@ static const ctk_root *const roots[] = {
     &ctk_shell_root,
     &(const ctk_root){
         .prefix = CTK_SHELL_HOST, .is_entered = true, .architectures = CTK_ALLOW_HOST},
-    &(const ctk_root){.prefix = "targets",
-                      .rewrites = CTK_REWRITE_PACKAGE_FILES,
-                      .architectures = CTK_ALLOW_TARGET},
     &(const ctk_root){.prefix = "bin", .architectures = CTK_ALLOW_HOST},
     &(const ctk_root){.prefix = "nvvm", .architectures = CTK_ALLOW_HOST},
     &(const ctk_root){.prefix = "nvvm-next", .architectures = CTK_ALLOW_HOST},

@@ -2,7 +2,6 @@
 #include "ctk/tree/memtree.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/path.h"
 
 enum {
     MAX_REPORTED = 20,
@@ -16,8 +15,7 @@ static void redirect_to_sysroot(ctk_memtree *memtree, ctk_node *node)
     const char *name = ctk_path_name(node->original_target);
     CTK_EACH (directory, memtree->library_directories) {
         const char *library = ctk_format(arena, CTK_SYSROOT "/%s/%s", *directory, name);
-        if (ctk_path_is_inside(node->path, "gcc/usr") && ctk_glob("lib*.so*", name) &&
-            ctk_memtree_follow(memtree, library)) {
+        if (ctk_glob("lib*.so*", name) && ctk_memtree_follow(memtree, library)) {
             node->link = ctk_path_relative(arena, ctk_path_parent(arena, node->path), library);
             return;
         }
@@ -72,8 +70,7 @@ void ctk_memtree_drop_dangling_symlinks(ctk_memtree *memtree)
     ctk_strings reported = {0};
     ctk_strings lesser = {0};
     CTK_EACH (node, memtree->nodes)
-        if ((*node)->original_target &&
-            ctk_root_of((*node)->path)->symlinks == CTK_SYMLINKS_FALL_BACK_TO_SYSROOT &&
+        if ((*node)->original_target && ctk_path_is_inside((*node)->path, "gcc/usr") &&
             !ctk_memtree_follow(memtree, (*node)->path))
             redirect_to_sysroot(memtree, *node);
     /* Dropping a directory's last symlink takes the directory away from under the symlinks to it.
@@ -97,9 +94,11 @@ void ctk_memtree_drop_dangling_symlinks(ctk_memtree *memtree)
         }
         CTK_EACH (node, dangling)
             (*node)->path = NULL;
-        ctk_memtree_compact(memtree);
         dropped = dangling.count > 0;
+        if (dropped)
+            ctk_memtree_compact(memtree);
     }
+    ctk_memtree_sort(memtree);
     ctk_strings_append(memtree->arena, &reported, lesser);
     report_dangling(memtree->arena, reported);
 }

@@ -2,7 +2,6 @@
 #include "ctk/tree/memtree.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/path.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/data.h"
 
@@ -41,15 +40,15 @@ static void add_alternatives(ctk_memtree *memtree, const ctk_root *root, const c
         link = strstr(link, "$0")
                    ? ctk_replace(arena, link, "$0", name)
                    : ctk_replace(arena, link, "$1", captured(arena, name, groups[1]));
-        if (!ctk_memtree_follow(memtree, link) && !ctk_memtree_obstacle(memtree, link) &&
-            ctk_memtree_follow(memtree, (*node)->path)) {
-            const char *way = ctk_path_relative(arena, ctk_path_parent(arena, link), (*node)->path);
-            ctk_node made = {.link = way, .owner = (*node)->owner};
-            /* A .pc file finds the tree from where it is read, so it is copied. */
-            made = (*node)->member && ctk_ends_with(link, ".pc") ? **node : made;
-            made.path = link;
-            ctk_memtree_put(memtree, made);
-        }
+        if (!ctk_memtree_is_vacant(memtree, link) || !ctk_memtree_follow(memtree, (*node)->path))
+            continue;
+        /* A .pc file finds the tree from where it is read, so it is copied. */
+        ctk_node copy = **node;
+        copy.path = link;
+        if (copy.member && ctk_ends_with(link, ".pc"))
+            ctk_memtree_put(memtree, copy);
+        else
+            ctk_memtree_put_alias(memtree, link, (*node)->path);
     }
     regfree(&pattern);
 }
@@ -117,9 +116,8 @@ static bool add_soname_links(ctk_memtree *memtree, const char *directory, ctk_er
         const char *soname = soname_in(
             content, ctk_copy_n(arena, name, strstr(name, ".so.") - name + strlen(".so.")));
         const char *path = soname ? ctk_path_join(arena, directory, soname) : (*node)->path;
-        if (!ctk_memtree_follow(memtree, path) && !ctk_memtree_obstacle(memtree, path))
-            ctk_memtree_put(memtree,
-                            (ctk_node){.path = path, .link = name, .owner = (*node)->owner});
+        if (ctk_memtree_is_vacant(memtree, path))
+            ctk_memtree_put_alias(memtree, path, (*node)->path);
     }
     return true;
 }
@@ -128,12 +126,10 @@ bool ctk_memtree_configure(ctk_memtree *memtree, const ctk_root *root,
                            ctk_strings *library_directories, ctk_error *err)
 {
     const cJSON *rules = ctk_data(memtree->arena, "sysroot");
-    const cJSON *alternatives = ctk_json_get(rules, "alternatives");
-    const cJSON *rule;
     merge_usr(memtree, root);
-    cJSON_ArrayForEach (rule, alternatives)
+    CTK_DATA_EACH (rule, rules, "alternatives")
         add_alternatives(memtree, root, rule);
-    if (!ctk_memtree_apply_vendor_rules(memtree, root, ctk_json_get(rules, "vendor"), err) ||
+    if (!ctk_memtree_apply_vendor_rules(memtree, root, err) ||
         !add_configured_directories(memtree, root, library_directories, err))
         return false;
     ctk_strings usual = ctk_json_strings(memtree->arena, rules, "library_directories");

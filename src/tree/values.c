@@ -1,9 +1,9 @@
 #include "ctk/tree/values.h"
 
 #include "ctk/base/embedded.h"
-#include "ctk/base/path.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/cpus.h"
+#include "ctk/catalog/data.h"
 
 const char *ctk_plain_name(ctk_arena *arena, const char *name)
 {
@@ -36,11 +36,44 @@ static void add_cpu(ctk_arena *arena, const ctk_target *target, cJSON *values)
     ctk_json_add_string(values, "mcpu", flags.mcpu);
     ctk_json_add_string(values, "mtune", flags.mtune);
     ctk_json_add_string(values, "qemu_cpu_words", ctk_join(arena, words, " "));
+    ctk_json_add_string(values, "arch_in_capitals", is_arm ? "AARCH64" : "X86_64");
     cJSON_AddBoolToObject(values, "arm", is_arm);
     cJSON_AddBoolToObject(values, "cross", !ctk_equal(target->arch, target->host));
 }
 
-void ctk_values_add_id(const ctk_memtree *memtree, cJSON *values)
+/* As in CUDA_VERSION: "12060" for 12.6. */
+static const char *version_number(ctk_arena *arena, const char *cuda)
+{
+    return ctk_format(arena, "%u%02u0", ctk_version_part(cuda, 0), ctk_version_part(cuda, 1));
+}
+
+/* What the emulator's stand-ins say about the board's GPU and driver. */
+static void add_gpu(ctk_arena *arena, const ctk_target *target, cJSON *values)
+{
+    const cJSON *data = ctk_data(arena, "gpus");
+    const char *own = target->driver ? target->driver : target->cuda, *version = NULL;
+    /* A Jetson's driver has a version of its own, and NVML, from JetPack 6. */
+    CTK_DATA_EACH (row, data, "drivers")
+        if (ctk_version_within(own, ctk_json_string(row, "cuda"), NULL))
+            version = ctk_json_string(row, target->l4t ? "jetson" : "server");
+    /* A newer toolkit runs on the driver of cuda_compat. */
+    const char *cuda = ctk_version_within(own, target->cuda, NULL) ? own : target->cuda;
+    ctk_strings sms = {0};
+    CTK_EACH (gpu, target->gpus)
+        CTK_PUSH(arena, sms, ctk_format(arena, "%u", ctk_version_part(*gpu + strlen("sm_"), 0)));
+    ctk_json_add_strings(values, "board_sms", sms);
+    ctk_json_add_string(values, "compute_capability", sms.count ? sms.items[0] : NULL);
+    cJSON_AddItemToObject(values, "devices", cJSON_Duplicate(ctk_json_get(data, "devices"), true));
+    cJSON_AddBoolToObject(values, "jetson", target->l4t != NULL);
+    ctk_json_add_string(values, "driver_version", version);
+    ctk_json_add_string(values, "driver_cuda_version", version_number(arena, cuda));
+    ctk_json_add_strings(values, "driver_directories",
+                         target->l4t ? CTK_ARGV(arena, "tegra", version ? "nvidia" : NULL)
+                                     : (ctk_strings){0});
+}
+
+/* A checksum of all that can change what the tree's compilers produce. */
+static void add_id(const ctk_memtree *memtree, cJSON *values)
 {
     ctk_arena *arena = memtree->arena;
     ctk_buffer text = {.arena = arena};
@@ -68,13 +101,13 @@ cJSON *ctk_memtree_values(const ctk_memtree *memtree)
         {"arch", target->arch},
         {"triplet", target->triplet},
         {"host", target->host},
-        {"host_triplet", target->host_triplet},
         {"target_dir", target->target_dir},
         {"target_name", ctk_path_name(target->target_dir)},
         {"cuda", target->cuda},
         {"cuda_series", ctk_version_series(arena, target->cuda)},
         {"cuda_major", ctk_format(arena, "%u", ctk_version_part(target->cuda, 0))},
         {"cuda_minor", ctk_format(arena, "%u", ctk_version_part(target->cuda, 1))},
+        {"runtime_version", version_number(arena, target->cuda)},
         {"os", target->os},
         {"glibc", target->glibc},
         {"gcc", target->gcc},
@@ -97,5 +130,7 @@ cJSON *ctk_memtree_values(const ctk_memtree *memtree)
     cJSON_AddBoolToObject(values, "cccl_folder", has(memtree, target->target_dir, "include/cccl"));
     add_cpu(arena, target, values);
     ctk_values_add_libraries(memtree, values);
+    add_id(memtree, values);
+    add_gpu(arena, target, values);
     return values;
 }

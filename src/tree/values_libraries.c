@@ -2,7 +2,6 @@
 #include "ctk/tree/values.h"
 
 #include "ctk/base/embedded.h"
-#include "ctk/base/path.h"
 #include "ctk/base/version.h"
 
 /* NAME for libNAME.so; else NULL. */
@@ -68,7 +67,6 @@ static void add_libraries(const ctk_memtree *memtree, ctk_components table, cons
         ctk_json_add_string(library, "version", version_of(memtree, *node, component));
         ctk_json_add_string(library, "component", component ? component->name : NULL);
         cJSON_AddBoolToObject(library, "stub", ctk_ends_with(directory, "/stubs"));
-        cJSON_AddBoolToObject(library, "in_sysroot", in_sysroot);
         cJSON_AddBoolToObject(library, "opt_in", ctk_strings_match(opt_in, name));
     }
 }

@@ -2,92 +2,42 @@
  * profiles/sysroot.json. */
 #include "ctk/tree/memtree.h"
 
-#include "ctk/base/path.h"
+#include "ctk/catalog/data.h"
 
-typedef struct {
-    const char *path;
-    const ctk_node *node; /* at the path, or below it */
-} match;
-typedef CTK_VECTOR(match) matches;
-
-static size_t length_of_parts(const char *path, const char *like)
+/* The files and directories below DIRECTORY that PATTERN matches, where a `*` stays in one name. */
+static void add_matches(const ctk_memtree *memtree, const char *directory, const char *pattern,
+                        ctk_strings *found)
 {
-    size_t length = strcspn(path, "/");
-    for (; (like = strchr(like, '/')) && path[length]; like++)
-        length += 1 + strcspn(path + length + 1, "/");
-    return length;
-}
-
-/* Later names, and so newer releases, come first. */
-static int descending(const void *a, const void *b)
-{
-    return strcmp(((const match *)b)->path, ((const match *)a)->path);
-}
-
-/* The files and directories that the rule's "path" matches, where a `*` stays in one name. */
-static matches matches_of(const ctk_memtree *memtree, const ctk_root *root, const cJSON *rule)
-{
-    ctk_arena *arena = memtree->arena;
-    const char *pattern = ctk_memtree_in_root(memtree, root, ctk_json_string(rule, "path"));
-    const char *fixed = ctk_copy_n(arena, pattern, strcspn(pattern, "*?["));
-    matches found = {0};
-    ctk_map seen = {0};
-    CTK_EACH (node, memtree->nodes) {
-        if (!ctk_starts_with((*node)->path, fixed))
+    const size_t size = strcspn(pattern, "/");
+    const char *name = ctk_copy_n(memtree->arena, pattern, size);
+    const ctk_strings entries = ctk_memtree_entries(memtree, directory);
+    CTK_EACH (path, entries) {
+        if (!ctk_glob(name, ctk_path_name(*path)))
             continue;
-        const char *path =
-            ctk_copy_n(arena, (*node)->path, length_of_parts((*node)->path, pattern));
-        if (!ctk_map_get(&seen, path) && ctk_glob(pattern, path) &&
-            ctk_memtree_follow(memtree, path))
-            CTK_PUSH(arena, found, {path, *node});
-        ctk_map_put(arena, &seen, path, *node);
+        if (pattern[size])
+            add_matches(memtree, *path, pattern + size + 1, found);
+        else if (ctk_memtree_follow(memtree, *path))
+            CTK_PUSH(memtree->arena, *found, *path);
     }
-    CTK_SORT(found, descending);
-    return found;
 }
 
-/* The rule's KEY as a path, where one that ends in a slash takes the name of the match. NULL if
- * something is there already. */
-static const char *vacancy(const ctk_memtree *memtree, const ctk_root *root, const cJSON *rule,
-                           const char *key, const match *found)
+/* Does ROOT have the path in the rule's KEY? */
+static bool has(const ctk_memtree *memtree, const ctk_root *root, const cJSON *rule,
+                const char *key)
 {
-    const char *text = ctk_json_string(rule, key);
-    const char *name = ctk_ends_with(text, "/") ? ctk_path_name(found->path) : "";
-    const char *path = ctk_memtree_locate(
-        memtree,
-        ctk_memtree_in_root(memtree, root, ctk_format(memtree->arena, "%s%s", text, name)));
-    return path && ctk_root_of(path) == root && !ctk_memtree_follow(memtree, path) &&
-                   !ctk_memtree_obstacle(memtree, path)
-               ? path
-               : NULL;
-}
-
-static void add_symlink(ctk_memtree *memtree, const ctk_root *root, const cJSON *rule,
-                        const match *found)
-{
-    const char *condition = ctk_json_string(rule, "if");
-    const char *path = vacancy(memtree, root, rule, "link", found);
-    if (!path ||
-        (condition && !ctk_memtree_follow(memtree, ctk_memtree_in_root(memtree, root, condition))))
-        return;
-    const char *way =
-        ctk_path_relative(memtree->arena, ctk_path_parent(memtree->arena, path), found->path);
-    ctk_memtree_put(memtree, (ctk_node){.path = path, .link = way, .owner = found->node->owner});
+    return ctk_memtree_follow(memtree,
+                              ctk_memtree_in_root(memtree, root, ctk_json_string(rule, key)));
 }
 
 /* Not a symlink, since CMake files find their package from the path by which they are read. */
-static void add_cmake_include(ctk_memtree *memtree, const ctk_root *root, const cJSON *rule,
-                              const match *found)
+static void add_cmake_include(ctk_memtree *memtree, const char *path, const char *match)
 {
     ctk_arena *arena = memtree->arena;
-    const char *path = vacancy(memtree, root, rule, "included_by", found);
-    if (!path || !ctk_is_word(found->path, "/._+-"))
-        return;
     const char *text =
         ctk_format(arena,
                    "get_filename_component(_ctk_here \"${CMAKE_CURRENT_LIST_DIR}\" REALPATH)\n"
                    "include(\"${_ctk_here}/%s\")\n",
-                   ctk_path_relative(arena, ctk_path_parent(arena, path), found->path));
+                   ctk_path_relative(arena, ctk_path_parent(arena, path), match));
     ctk_memtree_put_text(memtree, path, ctk_bytes_of(text));
 }
 
@@ -106,30 +56,45 @@ static const char *link_flags(const ctk_memtree *memtree, const ctk_root *root, 
 }
 
 static void add_file(ctk_memtree *memtree, const ctk_root *root, const cJSON *rule,
-                     const match *found)
+                     const char *path, const ctk_archive *owner)
 {
     ctk_arena *arena = memtree->arena;
-    const char *path = vacancy(memtree, root, rule, "file", found);
-    if (!path || !found->node->owner)
-        return;
-    const char *version = found->node->owner->version ? found->node->owner->version : "0";
+    const char *version = owner->version ? owner->version : "0";
     const char *text =
         ctk_format(arena, "%s\n", ctk_join(arena, ctk_json_strings(arena, rule, "lines"), "\n"));
     text = ctk_replace(arena, text, "{triplet}", memtree->target->triplet);
     text = ctk_replace(arena, text, "{libraries}", link_flags(memtree, root, rule));
     text = ctk_replace(arena, text, "{version}",
                        ctk_copy_n(arena, version, strspn(version, "0123456789.")));
-    ctk_memtree_put(
-        memtree, (ctk_node){.path = path, .text = ctk_bytes_of(text), .owner = found->node->owner});
+    ctk_memtree_put(memtree, (ctk_node){.path = path, .text = ctk_bytes_of(text), .owner = owner});
+}
+
+/* Makes the rule's file if nothing is there. One that ends in a slash takes the name of the match.
+ */
+static void add(ctk_memtree *memtree, const ctk_root *root, const cJSON *rule, const char *match)
+{
+    const char *link = ctk_json_string(rule, "link"), *file = ctk_json_string(rule, "file");
+    const char *path = link ? link : ctk_json_string_or(rule, "included_by", file);
+    if (ctk_ends_with(path, "/"))
+        path = ctk_path_join(memtree->arena, path, ctk_path_name(match));
+    path = ctk_memtree_locate(memtree, ctk_memtree_in_root(memtree, root, path));
+    if (!path || ctk_root_of(path) != root || !ctk_memtree_is_vacant(memtree, path) ||
+        (ctk_json_get(rule, "if") && !has(memtree, root, rule, "if")))
+        return;
+    const ctk_archive *owner = ctk_memtree_first(memtree, match)->owner;
+    if (link)
+        ctk_memtree_put_alias(memtree, path, match);
+    else if (file && owner)
+        add_file(memtree, root, rule, path, owner);
+    else if (!file && ctk_is_word(match, "/._+-"))
+        add_cmake_include(memtree, path, match);
 }
 
 static bool correct(ctk_memtree *memtree, const ctk_root *root, const cJSON *rule,
-                    const match *found, ctk_error *err)
+                    const char *match, ctk_error *err)
 {
-    ctk_node *node = ctk_memtree_at(memtree, found->path);
-    if (!node || node->link ||
-        ctk_memtree_follow(memtree,
-                           ctk_memtree_in_root(memtree, root, ctk_json_string(rule, "unless"))))
+    ctk_node *node = ctk_memtree_at(memtree, match);
+    if (!node || node->link || has(memtree, root, rule, "unless"))
         return true;
     ctk_bytes text = node->text;
     if (node->member && !ctk_store_member_content(memtree->arena, node->member, &text, err))
@@ -143,20 +108,19 @@ static bool correct(ctk_memtree *memtree, const ctk_root *root, const cJSON *rul
     return true;
 }
 
-bool ctk_memtree_apply_vendor_rules(ctk_memtree *memtree, const ctk_root *root, const cJSON *rules,
-                                    ctk_error *err)
+bool ctk_memtree_apply_vendor_rules(ctk_memtree *memtree, const ctk_root *root, ctk_error *err)
 {
-    const cJSON *rule;
-    cJSON_ArrayForEach (rule, rules) {
-        const matches all = matches_of(memtree, root, rule);
-        CTK_EACH (found, all) {
-            if (ctk_json_get(rule, "link"))
-                add_symlink(memtree, root, rule, found);
-            else if (ctk_json_get(rule, "included_by"))
-                add_cmake_include(memtree, root, rule, found);
-            else if (ctk_json_get(rule, "file"))
-                add_file(memtree, root, rule, found);
-            else if (!correct(memtree, root, rule, found, err))
+    CTK_DATA_EACH (rule, ctk_data(memtree->arena, "sysroot"), "vendor") {
+        const char *pattern = ctk_memtree_in_root(memtree, root, ctk_json_string(rule, "path"));
+        ctk_strings all = {0};
+        add_matches(memtree, root->prefix, pattern + strlen(root->prefix) + 1, &all);
+        ctk_strings_sort(&all);
+        /* Later names, and so newer releases, come first. */
+        while (all.count) {
+            const char *match = all.items[--all.count];
+            if (!ctk_json_get(rule, "replace"))
+                add(memtree, root, rule, match);
+            else if (!correct(memtree, root, rule, match, err))
                 return false;
         }
     }

@@ -1,18 +1,14 @@
 /* From the memtree to the disk, with modes and times that depend on nothing else. */
 #include "ctk/tree/memtree.h"
 
-#include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/parallel.h"
-#include "ctk/tree/record.h"
 #include "ctk/tree/tree.h"
 
 /* Runs of neighbours, so that two threads seldom want the same directory's lock. */
 enum {
     NODES_PER_JOB = 64
 };
-
-static const struct timespec fixed_times[] = {{CTK_FIXED_MTIME, 0}, {CTK_FIXED_MTIME, 0}};
 
 typedef struct {
     const ctk_memtree *memtree;
@@ -31,7 +27,7 @@ static unsigned mode_of(const ctk_node *node)
 static void add_record(ctk_memtree *memtree)
 {
     ctk_record record = {.tool = ctk_tool_identity(memtree->arena), .dropped = memtree->dropped};
-    ctk_memtree_compact(memtree);
+    ctk_memtree_sort(memtree);
     CTK_EACH (item, memtree->nodes) {
         const ctk_node *node = *item;
         ctk_record_entry entry = {.path = node->path,
@@ -59,7 +55,7 @@ static bool write_text(int root, const char *path, const ctk_node *node, ctk_err
 static bool set_time(int root, const char *path, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    return utimensat(root, ctk_short_path_at(&arena, root, path), fixed_times,
+    return utimensat(root, ctk_short_path_at(&arena, root, path), CTK_FIXED_TIMES,
                      AT_SYMLINK_NOFOLLOW) == 0 ||
            ctk_fail_errno(err, "cannot set the time of %s", path);
 }
@@ -121,19 +117,6 @@ static bool make_directory(int root, const char *directory, ctk_error *err)
            ctk_fail_file(err, "make the directory", directory);
 }
 
-static ctk_strings directories_of(const ctk_memtree *memtree)
-{
-    ctk_strings directories = {0};
-    ctk_strings_add_each_once(memtree->arena, &directories, memtree->empty_directories);
-    CTK_EACH (node, memtree->nodes)
-        for (const char *directory = ctk_path_parent(memtree->arena, (*node)->path);
-             ctk_map_get(&memtree->directories, directory) == *node;
-             directory = ctk_path_parent(memtree->arena, directory))
-            CTK_PUSH(memtree->arena, directories, directory);
-    ctk_strings_sort(&directories);
-    return directories;
-}
-
 bool ctk_memtree_write(ctk_memtree *memtree, ctk_store *store, const ctk_old_tree *old,
                        const char *root, ctk_error *err)
 {
@@ -141,7 +124,10 @@ bool ctk_memtree_write(ctk_memtree *memtree, ctk_store *store, const ctk_old_tre
     CTK_SCOPED_FD fd = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return ctk_fail_errno(err, "cannot open %s", root);
-    ctk_strings directories = directories_of(memtree);
+    ctk_strings directories = {0};
+    ctk_strings_add_each_once(memtree->arena, &directories, memtree->empty_directories);
+    CTK_APPEND(memtree->arena, directories, memtree->directory_paths);
+    ctk_strings_sort(&directories);
     CTK_EACH (directory, directories)
         if (!make_directory(fd, *directory, err))
             return false;

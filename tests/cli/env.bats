@@ -119,3 +119,13 @@ assert_applied() {
     run -1 bash -c '. a:b/env.sh'
     assert_contains "$output" colon
 }
+
+@test "exec runs nothing where the tree's env.sh is missing or ends early" {
+    small_tree tree
+    rm tree/env.sh
+    run -1 ctk exec tree -- touch ran
+    assert_contains "$output" 'env.sh is missing or damaged' 'assemble the tree again'
+    printf '%s\n' 'return 1' 'export CC=gcc' >tree/env.sh
+    run -1 ctk exec tree -- touch ran
+    refute_path ran
+}

@@ -22,7 +22,7 @@ const char *ctk_tree_destination(ctk_arena *arena, const char *output, const cha
 /* Fails unless PATH is absent, empty, or a tree. */
 bool ctk_tree_may_replace(const char *path, ctk_error *err);
 /* Is the tree at PATH from this tool, with no file that looks changed or missing? Then it gives
- * its lock, and fills in MADE but for the target. */
+ * its lock, and fills in MADE, whose target must be set. */
 bool ctk_tree_is_intact(ctk_arena *arena, const char *path, ctk_bytes *lock, ctk_made_tree *made);
 
 /* Finds which of its files are intact and which edited; a later call reads only what has changed

@@ -12,6 +12,8 @@
 
 /* The time stamp of everything in a tree, bundle or image: 2000-01-01 UTC. */
 #define CTK_FIXED_MTIME 946684800
+/* The same for utimensat. */
+#define CTK_FIXED_TIMES ((const struct timespec[]){{CTK_FIXED_MTIME, 0}, {CTK_FIXED_MTIME, 0}})
 
 void ctk_close(int *fd);
 /* Declares a descriptor that is closed when it goes out of scope, unless it is negative. */

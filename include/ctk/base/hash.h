@@ -17,8 +17,6 @@ typedef struct {
 #define CTK_SCOPED_HASHER(name) __attribute__((cleanup(ctk_hasher_discard))) ctk_hasher name = {0}
 
 void ctk_hasher_add(ctk_hasher *hasher, const void *data, size_t size);
-/* A sink whose context is a ctk_hasher. */
-bool ctk_sink_hasher(void *hasher, ctk_bytes chunk, ctk_error *err);
 /* Both leave the hasher as new. */
 ctk_digest ctk_hasher_finish(ctk_hasher *hasher);
 void ctk_hasher_discard(ctk_hasher *hasher);

@@ -1,4 +1,4 @@
-/* The cross environment: the one list behind env.sh, `env`, `exec` and Cargo's config. */
+/* The cross environment: what a tree's env.sh sets. */
 #ifndef CTK_TREE_ENVIRONMENT_H
 #define CTK_TREE_ENVIRONMENT_H
 

@@ -51,7 +51,9 @@ typedef struct {
 } ctk_difference;
 typedef CTK_VECTOR(ctk_difference) ctk_differences;
 
-/* compare.c. How the tree at ROOT differs from its record, as far as shows without reading a file.
+/* compare.c. Was FILE added to the tree at ROOT? */
+bool ctk_record_lacks(const char *root, const ctk_record *record, const ctk_file *file);
+/* How the tree at ROOT differs from its record, as far as shows without reading a file.
  * FILES gets all that is below ROOT; where it is NULL, added files are not looked for. */
 bool ctk_record_compare(ctk_arena *arena, const char *root, const ctk_record *record,
                         ctk_files *files, ctk_differences *differences, ctk_error *err);

@@ -10,18 +10,6 @@
 /* What the first entry needs to finish the shell's root: see docs/tree.md. */
 #define CTK_SHELL_SETUP "share/ctk-sysroot/shell"
 
-/* Every symlink is made relative. This says what becomes of one whose target is not in the tree. */
-typedef enum {
-    CTK_SYMLINKS_DROP_DANGLING,
-    CTK_SYMLINKS_FALL_BACK_TO_SYSROOT, /* where the sysroot has a library of that name */
-} ctk_symlink_policy;
-
-/* The kinds of text file whose absolute paths are rewritten to follow the tree. */
-enum {
-    CTK_REWRITE_PACKAGE_FILES = 1, /* pkg-config and CMake files */
-    CTK_REWRITE_LINKER_SCRIPTS = 2,
-};
-
 enum {
     CTK_ALLOW_HOST = 1,
     CTK_ALLOW_TARGET = 2,
@@ -32,8 +20,6 @@ typedef struct {
     const char *prefix;
     bool is_file_system; /* it stands for the / of a machine */
     bool is_entered;     /* it serves only inside the shell, where its absolute paths are right */
-    ctk_symlink_policy symlinks;
-    unsigned rewrites;
     unsigned architectures; /* of its binaries */
 } ctk_root;
 

@@ -10,16 +10,10 @@
 
 /* values.c */
 cJSON *ctk_memtree_values(const ctk_memtree *memtree);
-/* Adds "id": a checksum of all that can change what the tree's compilers produce. */
-void ctk_values_add_id(const ctk_memtree *memtree, cJSON *values);
 /* NAME with only the characters that every build system takes in a name. */
 const char *ctk_plain_name(ctk_arena *arena, const char *name);
 /* values_libraries.c. Adds "libraries" and "components". */
 void ctk_values_add_libraries(const ctk_memtree *memtree, cJSON *values);
-/* values_environment.c. Adds "environment", "cargo_environment" and the lists of leaks. */
-void ctk_values_add_environment(ctk_arena *arena, const ctk_target *target, cJSON *values);
-/* values_gpu.c. Adds what the templates in src/emulator/board use. */
-void ctk_values_add_gpu(ctk_arena *arena, const ctk_target *target, cJSON *values);
 
 /* render.c. SOURCE is an embedded file: a template if its name ends in .in. Nothing is put where
  * it renders to nothing. */

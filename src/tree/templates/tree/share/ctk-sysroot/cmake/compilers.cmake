@@ -104,18 +104,13 @@ if(CMAKE_CUDA_ARCHITECTURES STREQUAL "native" AND
   set(CMAKE_CUDA_ARCHITECTURES "${_ctk_gpus}" CACHE STRING "CUDA architectures" FORCE)
 endif()
 
-# The same for the targets in and below DIRECTORY that ask for it themselves.
+# The same for the targets that ask for it themselves.
 function(_ctk_replace_native directory)
-  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
-  foreach(target IN LISTS targets)
+  foreach(target IN LISTS ARGN)
     get_property(gpus TARGET "${target}" PROPERTY CUDA_ARCHITECTURES)
     if("${gpus}" STREQUAL "native")
       set_property(TARGET "${target}" PROPERTY CUDA_ARCHITECTURES "${_ctk_gpus}")
     endif()
-  endforeach()
-  get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
-  foreach(child IN LISTS children)
-    _ctk_replace_native("${child}")
   endforeach()
 endfunction()
 if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24 AND

@@ -24,10 +24,9 @@ if(NOT _ctk_in_try_compile AND NOT _ctk_prepared)
   execute_process(COMMAND "${CMAKE_CROSSCOMPILING_EMULATOR}" --prepare OUTPUT_QUIET)
 endif()
 
-# Undoes what the targets in and below DIRECTORY have asked for themselves.
+# Undoes what the targets have asked for themselves.
 function(_ctk_prepare_for_emulation directory)
-  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
-  foreach(target IN LISTS targets)
+  foreach(target IN LISTS ARGN)
     set_property(TARGET "${target}" PROPERTY CUDA_RUNTIME_LIBRARY Shared)
     foreach(property CUDA_ARCHITECTURES LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
       get_property(old TARGET "${target}" PROPERTY ${property})
@@ -40,10 +39,6 @@ function(_ctk_prepare_for_emulation directory)
         set_property(TARGET "${target}" PROPERTY ${property} "${new}")
       endif()
     endforeach()
-  endforeach()
-  get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
-  foreach(child IN LISTS children)
-    _ctk_prepare_for_emulation("${child}")
   endforeach()
 endfunction()
 
