@@ -3,8 +3,8 @@
 #include "query.h"
 
 #include "ctk/base/fs.h"
+#include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/wait.h"
 #include "ctk/catalog/shell_rules.h"
 #include "ctk/plan/plan.h"
 #include "ctk/tree/memtree.h"

@@ -1,8 +1,6 @@
 /* Reading from the root that asks. Its symlinks are followed inside it. */
 #include "query.h"
 
-#include "ctk/base/optional.h"
-
 enum {
     MAX_SIZE = 1 << 30 /* of a tar of programs */
 };

@@ -2,10 +2,8 @@
 #include "query.h"
 
 #include "ctk/base/embedded.h"
+#include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
-#include "ctk/base/quote.h"
-#include "ctk/base/wait.h"
 #include "ctk/net/http.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 #include "query.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/catalog/manifest.h"
 
 #define BANNER "Cuda compilation tools, release "

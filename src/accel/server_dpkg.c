@@ -1,9 +1,6 @@
 /* Programs that dpkg installed. Its checksums say whether a file is still the package's own. */
 #include "query.h"
 
-#include "ctk/base/md5.h"
-#include "ctk/base/optional.h"
-
 #define DATABASE "/var/lib/dpkg"
 
 enum {

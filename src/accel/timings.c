@@ -1,8 +1,8 @@
 /* The report of --timings. Each line of the dispatcher's log is "MICROSECONDS KIND PATH". */
 #include "ctk/accel/runtime.h"
 
+#include "ctk/base/fs.h"
 #include "ctk/base/map.h"
-#include "ctk/base/optional.h"
 
 #include <stdio.h>
 #include <stdlib.h>

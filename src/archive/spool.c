@@ -1,7 +1,7 @@
 #include "ctk/archive/spool.h"
 
 #include "ctk/base/fs.h"
-#include "ctk/base/wait.h"
+#include "ctk/base/interrupt.h"
 
 #include <sys/param.h>
 

@@ -3,7 +3,7 @@
  * itself. */
 #include "xz.h"
 
-#include "ctk/base/wait.h"
+#include "ctk/base/interrupt.h"
 
 #include <lzma.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Gives a tree its own copy of each file that it shares with the cache or another tree. */
 #include "ctk/assemble/assemble.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/tmpfile.h"
+#include "ctk/base/output_file.h"
 
 static bool replace_with_copy(const char *path, const struct stat *status, ctk_error *err)
 {

@@ -2,8 +2,6 @@
  * machine's directories. */
 #include "check_steps.h"
 
-#include "ctk/base/user_text.h"
-
 #include <ctype.h>
 
 enum {

@@ -24,9 +24,7 @@ libctk_a_SOURCES += \
 	src/base/text.c \
 	src/base/tmpfile.c \
 	src/base/user_text.c \
-	src/base/watch.c \
-	src/base/version.c \
-	src/base/wait.c
+	src/base/version.c
 
 nodist_libctk_a_SOURCES = embedded_files.c
 CLEANFILES += embedded_files.c embedded_files.sums

@@ -42,6 +42,12 @@ void ctk_copy_owner(int fd, const struct stat *status)
         ctk_debug("the group %ju cannot be kept", (uintmax_t)status->st_gid);
 }
 
+bool ctk_mode_is_private(mode_t own, mode_t above)
+{
+    const mode_t search = above & (S_IXGRP | S_IXOTH), read = search << 2;
+    return (S_ISDIR(own) ? read | search : read) & ~own;
+}
+
 char *ctk_absolute_path(ctk_arena *arena, const char *path)
 {
     char directory[PATH_MAX];

@@ -1,7 +1,6 @@
 #include "ctk/base/hash.h"
 
 #include "ctk/base/fs.h"
-#include "ctk/base/md5.h"
 
 #include <ctype.h>
 #include <openssl/evp.h>

@@ -2,10 +2,15 @@
 
 #include "ctk/base/text.h"
 
+#include <poll.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <time.h>
+
+enum {
+    POLL_MS = 50
+};
 
 static atomic_int caught;
 
@@ -48,6 +53,28 @@ bool ctk_interrupted(void)
 bool ctk_interrupt_check(ctk_error *err)
 {
     return !caught || ctk_fail(err, CTK_FAILED, "interrupted");
+}
+
+uint64_t ctk_now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+bool ctk_keep_going(const atomic_bool *stop, ctk_error *err)
+{
+    return ctk_interrupt_check(err) && (!stop || !*stop || ctk_fail(err, CTK_FAILED, "stopped"));
+}
+
+bool ctk_pause(uint64_t ms, const atomic_bool *stop, ctk_error *err)
+{
+    for (uint64_t end = ctk_now_ms() + ms, now; (now = ctk_now_ms()) < end;) {
+        if (!ctk_keep_going(stop, err))
+            return false;
+        poll(NULL, 0, end - now < POLL_MS ? (int)(end - now) : POLL_MS);
+    }
+    return true;
 }
 
 void ctk_interrupt_raise(void)

@@ -1,4 +1,4 @@
-#include "ctk/base/optional.h"
+#include "ctk/base/fs.h"
 
 enum {
     MAX_TEXT_SIZE = 16 << 20,

@@ -1,7 +1,7 @@
 #include "ctk/base/parallel.h"
 
+#include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/optional.h"
 
 #include <pthread.h>
 #include <sched.h>

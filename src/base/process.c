@@ -2,14 +2,13 @@
 
 #include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/optional.h"
-#include "ctk/base/wait.h"
 
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -153,6 +152,45 @@ bool ctk_process_exec(const ctk_process *process, ctk_error *err)
     execvp(process->argv.items[0], as_array(&arena, process->argv));
     environ = original;
     return ctk_fail_errno(err, "cannot run %s", process->argv.items[0]);
+}
+
+static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+/* Waits for CHILD, and passes on the SIGNALS that are sent to us alone. They must be blocked. */
+static int await(pid_t child, const sigset_t *signals)
+{
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        /* The terminal sends its signals to the child too, except for a hang-up. */
+        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD &&
+            (info.si_code != SI_KERNEL || info.si_signo == SIGHUP))
+            kill(child, info.si_signo);
+    }
+    return status;
+}
+
+bool ctk_watch_child(int *status)
+{
+    sigset_t signals;
+    sigset_t before;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (size_t i = 0; i < CTK_COUNT(forwarded); i++)
+        sigaddset(&signals, forwarded[i]);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    const pid_t child = fork();
+    if (child > 0)
+        *status = await(child, &signals);
+    else if (child == 0)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (child <= 0)
+        return false;
+    if (WIFSIGNALED(*status))
+        ctk_die_of(WTERMSIG(*status));
+    *status = WIFEXITED(*status) ? WEXITSTATUS(*status) : 128 + WTERMSIG(*status);
+    return true;
 }
 
 int ctk_fork_detached(void)

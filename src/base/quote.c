@@ -1,5 +1,3 @@
-#include "ctk/base/quote.h"
-
 #include "ctk/base/json.h"
 
 const char *ctk_quote_shell(ctk_arena *arena, const char *text)

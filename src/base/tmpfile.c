@@ -1,4 +1,4 @@
-#include "ctk/base/tmpfile.h"
+#include "ctk/base/output_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,3 @@
-#include "ctk/base/user_text.h"
-
 #include "ctk/base/fs.h"
 
 #include <iconv.h>

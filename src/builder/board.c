@@ -4,7 +4,6 @@
 
 #include "ctk/accel/board.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/base/parallel.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/boards.h"

@@ -1,7 +1,6 @@
 /* buildah's version, options and storage. */
 #include "internal.h"
 
-#include "ctk/base/optional.h"
 #include "ctk/base/process.h"
 #include "ctk/base/version.h"
 

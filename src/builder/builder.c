@@ -3,7 +3,6 @@
 #include "ctk/accel/board.h"
 #include "ctk/accel/server.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/base/output_file.h"
 #include "ctk/base/parallel.h"
 #include "ctk/base/process.h"
@@ -13,7 +12,6 @@
 #include "ctk/shell/namespace.h"
 #include "ctk/shell/qemu.h"
 #include "ctk/store/cache_prune.h"
-#include "ctk/tree/output.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -3,7 +3,6 @@
 
 #include "ctk/archive/tar_writer.h"
 #include "ctk/base/interrupt.h"
-#include "ctk/base/md5.h"
 #include "ctk/base/output_file.h"
 
 #include <ar.h>

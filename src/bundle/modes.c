@@ -2,8 +2,6 @@
  * A file that is more private than its directory was made so on purpose, and stays so. */
 #include "bundler.h"
 
-#include "ctk/base/mode.h"
-
 static mode_t mode_of(const char *path)
 {
     struct stat status;

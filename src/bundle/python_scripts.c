@@ -4,7 +4,6 @@
 
 #include "ctk/audit/python.h"
 #include "ctk/base/embedded.h"
-#include "ctk/base/quote.h"
 
 #include <limits.h>
 

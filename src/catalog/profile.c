@@ -4,7 +4,6 @@
 #include "ctk/base/embedded.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/names.h"
-#include "ctk/base/user_text.h"
 #include "ctk/catalog/cpus.h"
 #include "ctk/catalog/releases.h"
 

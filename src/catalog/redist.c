@@ -1,6 +1,6 @@
 /* Finding and fetching the manifests of NVIDIA's products. */
+#include "ctk/base/fs.h"
 #include "ctk/base/path.h"
-#include "ctk/base/user_text.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/manifest.h"
 

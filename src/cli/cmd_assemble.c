@@ -2,7 +2,6 @@
 #include "cli.h"
 #include "ctk/audit/verify.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/quote.h"
 
 static void add_change(cJSON *list, const ctk_change *change)
 {

@@ -1,7 +1,6 @@
 #include "cli.h"
 #include "ctk/base/names.h"
 #include "ctk/bundle/bundle.h"
-#include "ctk/tree/output.h"
 
 static const char *const format_names[] = {
     [CTK_BUNDLE_DIRECTORY] = "dir", [CTK_BUNDLE_DEB] = "deb", [CTK_BUNDLE_OCI] = "oci", NULL};

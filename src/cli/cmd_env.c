@@ -1,7 +1,5 @@
 #include "cli.h"
 #include "ctk/base/path.h"
-#include "ctk/base/quote.h"
-#include "ctk/tree/environment.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,6 @@
 #include "ctk/audit/host_files.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/process.h"
-#include "ctk/base/watch.h"
-#include "ctk/tree/environment.h"
 
 /* As a shell has them. */
 enum {

@@ -1,11 +1,9 @@
 #include "cli.h"
 #include "ctk/assemble/assemble.h"
 #include "ctk/base/fs.h"
-#include "ctk/base/quote.h"
 #include "ctk/catalog/shell_rules.h"
 #include "ctk/plan/host_programs.h"
 #include "ctk/shell/qemu.h"
-#include "ctk/tree/output.h"
 
 static bool run(ctk_invocation *call, ctk_error *err)
 {

@@ -1,9 +1,7 @@
 #include "cli.h"
 #include "ctk/base/output_file.h"
 #include "ctk/base/path.h"
-#include "ctk/base/quote.h"
 #include "ctk/run/board.h"
-#include "ctk/tree/output.h"
 
 static const ctk_option options[] = {
     {"output", 'o', "PROFILE", "write a profile file for this board", false},

@@ -1,7 +1,6 @@
 #include "cli.h"
 #include "ctk/base/output_file.h"
 #include "ctk/image/tree_image.h"
-#include "ctk/tree/output.h"
 
 static const ctk_option options[] = {
     {"output", 'o', "FILE", "output file (default: standard output)", false},

@@ -2,7 +2,6 @@
 #include "ctk/base/fs.h"
 #include "ctk/base/output_file.h"
 #include "ctk/smoke/smoke.h"
-#include "ctk/tree/output.h"
 
 enum {
     DEFAULT_SECONDS = 300

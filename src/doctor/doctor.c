@@ -2,8 +2,8 @@
  * that does not answer holds up no other check. */
 #include "ctk/doctor/doctor.h"
 
+#include "ctk/base/fs.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/base/version.h"
 #include "ctk/catalog/catalog.h"
 #include "ctk/catalog/signature.h"

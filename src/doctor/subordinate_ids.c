@@ -1,8 +1,7 @@
 #include "ctk/doctor/doctor.h"
 
-#include "ctk/base/optional.h"
+#include "ctk/base/fs.h"
 #include "ctk/base/process.h"
-#include "ctk/base/quote.h"
 
 #include <inttypes.h>
 #include <pwd.h>

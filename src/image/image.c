@@ -1,7 +1,6 @@
 #include "internal.h"
 
 #include "ctk/base/log.h"
-#include "ctk/tree/output.h"
 
 #include <inttypes.h>
 

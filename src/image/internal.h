@@ -2,7 +2,7 @@
 #ifndef CTK_IMAGE_INTERNAL_H
 #define CTK_IMAGE_INTERNAL_H
 
-#include "ctk/base/tmpfile.h"
+#include "ctk/base/output_file.h"
 #include "ctk/image/base_image.h"
 #include "ctk/tree/tree.h"
 

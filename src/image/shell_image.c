@@ -7,7 +7,6 @@
 #include "ctk/accel/table.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/catalog/shell_rules.h"
 #include "ctk/rootfs/board.h"
 #include "ctk/rootfs/shell_root.h"

@@ -4,7 +4,6 @@
 #include "ctk/catalog/components.h"
 #include "ctk/catalog/shell_rules.h"
 #include "ctk/plan/layout.h"
-#include "ctk/tree/output.h"
 #include "internal.h"
 
 #define SYSTEM_LAYER "gcc and sysroot"

@@ -1,7 +1,7 @@
 #include "transfer.h"
 
+#include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/wait.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 #include "planner.h"
 
 #include "ctk/base/fs.h"
-#include "ctk/base/quote.h"
 
 typedef struct {
     ctk_arena *arena;

@@ -1,6 +1,5 @@
 /* The lock as a file. It may come from anywhere, and its values go into paths and scripts. */
 #include "ctk/base/fs.h"
-#include "ctk/base/user_text.h"
 #include "ctk/catalog/cpus.h"
 #include "ctk/catalog/profile.h"
 #include "ctk/net/location.h"

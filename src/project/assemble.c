@@ -1,7 +1,6 @@
 /* Making a request's trees, unless they are up to date. */
 #include "ctk/base/log.h"
 #include "ctk/base/names.h"
-#include "ctk/tree/generate.h"
 #include "ctk/tree/tree.h"
 #include "steps.h"
 

@@ -1,6 +1,5 @@
 /* Changing one list in the text of a project file, so that a diff shows only that change. */
 #include "ctk/base/names.h"
-#include "ctk/base/quote.h"
 #include "ctk/project/project.h"
 
 static const char blanks[] = " \t\r\n";

@@ -1,6 +1,6 @@
 /* The local files that a request reads, which no output may replace. */
 #include "ctk/base/fs.h"
-#include "ctk/tree/output.h"
+#include "ctk/tree/tree.h"
 #include "steps.h"
 
 #include <stdlib.h>

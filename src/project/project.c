@@ -1,8 +1,7 @@
 /* Finding and reading the project file. */
 #include "ctk/base/fs.h"
+#include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/user_text.h"
-#include "ctk/base/wait.h"
 #include "ctk/net/location.h"
 #include "ctk/tree/tree.h"
 #include "steps.h"

@@ -1,7 +1,6 @@
 /* dpkg's database, as unpacking and configuring the packages would have left it. */
 #include "rootfs.h"
 
-#include "ctk/base/md5.h"
 #include "ctk/base/path.h"
 
 #include <sys/stat.h>

@@ -2,7 +2,6 @@
 #include "ctk/base/embedded.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/output_file.h"
-#include "ctk/base/wait.h"
 #include "internal.h"
 
 #include <signal.h>

@@ -5,7 +5,6 @@
 
 #include "ctk/base/fs.h"
 #include "ctk/base/log.h"
-#include "ctk/base/quote.h"
 #include "ctk/elf/binary.h"
 #include "ctk/run/board.h"
 

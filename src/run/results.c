@@ -1,7 +1,7 @@
 /* Making a program's changes here. The board writes only in the paths that the user named, and
  * replaces only a file that is still as it was when the run began. */
 #include "ctk/base/interrupt.h"
-#include "ctk/base/tmpfile.h"
+#include "ctk/base/output_file.h"
 #include "internal.h"
 
 #include <stdlib.h>

@@ -1,4 +1,3 @@
-#include "ctk/base/watch.h"
 #include "ctk/shell/layer_view.h"
 #include "internal.h"
 

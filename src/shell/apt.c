@@ -4,7 +4,6 @@
 
 #include "ctk/base/embedded.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/shell/diagnosis.h"
 #include "ctk/store/store.h"
 

@@ -3,7 +3,6 @@
 #include "internal.h"
 
 #include "ctk/base/map.h"
-#include "ctk/base/optional.h"
 
 static const char *read_inputs(const ctk_entry *entry)
 {

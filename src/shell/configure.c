@@ -5,7 +5,6 @@
 #include "ctk/base/embedded.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/base/process.h"
 
 #include <sched.h>

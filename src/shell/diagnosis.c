@@ -1,7 +1,6 @@
 #include "ctk/shell/diagnosis.h"
 
-#include "ctk/base/optional.h"
-#include "ctk/base/quote.h"
+#include "ctk/base/fs.h"
 
 static bool proc_has(ctk_arena *arena, const char *file, const char *text)
 {

@@ -3,7 +3,6 @@
 #include "internal.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 
 #include <stdlib.h>
 #include <sys/mount.h>

@@ -2,7 +2,6 @@
 #include "layer.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/tree/identity.h"
 #include "ctk/tree/record.h"
 

@@ -1,7 +1,6 @@
 /* What dpkg has installed or removed in a layer. */
 #include "layer.h"
 
-#include "ctk/base/optional.h"
 #include "ctk/catalog/packages.h"
 #include "ctk/shell/layer_view.h"
 

@@ -1,6 +1,5 @@
 #include "ctk/shell/layer_view.h"
 
-#include "ctk/base/optional.h"
 #include "layer.h"
 
 static const char *read_merged_link(ctk_arena *arena, const char *path, const void *context)

@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/shell/diagnosis.h"
 
 #include <sched.h>

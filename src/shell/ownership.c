@@ -4,7 +4,6 @@
 #include "internal.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 
 #include <errno.h>
 #include <linux/audit.h>

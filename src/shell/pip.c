@@ -1,8 +1,6 @@
 /* The user's pip settings, with the certificates and directories that they name. */
 #include "internal.h"
 
-#include "ctk/base/optional.h"
-
 #include <stdlib.h>
 
 /* Only what pip reads, since these are shared read-only. */

@@ -2,7 +2,6 @@
  * going to the layer, and so that the tree stays as it is. */
 #include "internal.h"
 
-#include "ctk/base/optional.h"
 #include "ctk/store/cache_prune.h"
 
 #include <sys/mount.h>

@@ -1,7 +1,6 @@
 /* The shell's view of the file system, which bubblewrap builds. */
 #include "internal.h"
 
-#include "ctk/base/optional.h"
 #include "ctk/base/process.h"
 #include "ctk/plan/host_programs.h"
 #include "ctk/rootfs/shell_root.h"

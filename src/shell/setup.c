@@ -3,8 +3,6 @@
 
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
-#include "ctk/base/user_text.h"
 
 #include <sched.h>
 #include <sys/mount.h>

@@ -2,8 +2,6 @@
  * reach this machine, so a directory must be there under every name that the user has for it. */
 #include "internal.h"
 
-#include "ctk/base/optional.h"
-
 #include <stdlib.h>
 
 bool ctk_entry_would_hide(const ctk_entry *entry, const char *path)

@@ -4,7 +4,6 @@
 
 #include "ctk/archive/tar_writer.h"
 #include "ctk/base/log.h"
-#include "ctk/base/mode.h"
 
 enum {
     MAX_WARNINGS = 10

@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "ctk/base/json.h"
-#include "ctk/base/user_text.h"
 
 /* The first byte of what is kept. */
 enum {

@@ -6,7 +6,6 @@
 #include "ctk/base/log.h"
 #include "ctk/base/output_file.h"
 #include "ctk/base/parallel.h"
-#include "ctk/base/wait.h"
 #include "ctk/store/cache_prune.h"
 
 #include <stdio.h>

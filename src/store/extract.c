@@ -3,7 +3,6 @@
 
 #include "ctk/base/log.h"
 #include "ctk/base/map.h"
-#include "ctk/base/mode.h"
 
 #include <ctype.h>
 #include <sys/param.h>

@@ -1,8 +1,8 @@
 /* Package indexes: decompressed once, and then mapped from the cache. */
 #include "fetch.h"
 
+#include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/wait.h"
 
 #include <sys/mman.h>
 

@@ -1,7 +1,7 @@
 #include "fetch.h"
 
+#include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/wait.h"
 
 #include <sys/ioctl.h>
 #include <sys/param.h>

@@ -5,7 +5,6 @@
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
 #include "ctk/base/parallel.h"
-#include "ctk/base/wait.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,4 @@
 /* A tree's files against its record. */
-#include "ctk/base/optional.h"
 #include "ctk/tree/record.h"
 #include "ctk/tree/tree.h"
 

@@ -1,8 +1,8 @@
 /* The cross environment of `env` and `exec`: whatever the tree's own env.sh exports. */
-#include "ctk/tree/environment.h"
+#include "ctk/base/fs.h"
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/base/process.h"
+#include "ctk/tree/tree.h"
 
 #include <stdlib.h>
 

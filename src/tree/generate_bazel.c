@@ -3,9 +3,8 @@
 #include "ctk/tree/values.h"
 
 #include "ctk/base/log.h"
-#include "ctk/base/optional.h"
 #include "ctk/base/version.h"
-#include "ctk/tree/generate.h"
+#include "ctk/tree/tree.h"
 
 static const char mark[] = "# Written by ctk-sysroot, which replaces it while this line is here.\n";
 

@@ -2,7 +2,7 @@
 
 #include "ctk/base/fs.h"
 #include "ctk/base/hash.h"
-#include "ctk/base/wait.h"
+#include "ctk/base/interrupt.h"
 #include "ctk/tree/root.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "ctk/base/optional.h"
+#include "ctk/base/fs.h"
 #include "ctk/tree/tree.h"
 
 bool ctk_is_tree(const char *path)

@@ -1,4 +1,4 @@
-#include "ctk/tree/output.h"
+#include "ctk/tree/tree.h"
 
 #include "ctk/base/output_file.h"
 #include "ctk/tree/record.h"

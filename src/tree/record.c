@@ -2,7 +2,6 @@
 
 #include "ctk/base/embedded.h"
 #include "ctk/base/json.h"
-#include "ctk/base/quote.h"
 #include "ctk/tree/tree.h"
 
 #include <stdlib.h>

@@ -1,7 +1,5 @@
 #include "ctk/tree/template.h"
 
-#include "ctk/base/quote.h"
-
 typedef struct scope {
     const cJSON *values;
     const struct scope *outer;

@@ -4,7 +4,6 @@
 #include "ctk/base/parallel.h"
 #include "ctk/base/path.h"
 #include "ctk/base/process.h"
-#include "ctk/base/quote.h"
 #include "ctk/base/version.h"
 
 #include <setjmp.h>

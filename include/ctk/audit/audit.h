@@ -5,7 +5,6 @@
 #define CTK_AUDIT_AUDIT_H
 
 #include "ctk/audit/findings.h"
-#include "ctk/base/optional.h"
 #include "ctk/catalog/components.h"
 #include "ctk/elf/binary.h"
 #include "ctk/shell/layer_view.h"

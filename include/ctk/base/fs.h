@@ -30,6 +30,9 @@ bool ctk_is_directory(const char *path);
 bool ctk_is_mount_point(const char *path);
 /* Gives the file the owner and group in STATUS, as far as this user may. */
 void ctk_copy_owner(int fd, const struct stat *status);
+/* Does the mode OWN keep out users who may enter the directories above it, whose modes together are
+ * ABOVE? A umask treats a file and its directories alike, so such a file is private on purpose. */
+bool ctk_mode_is_private(mode_t own, mode_t above);
 /* With symlinks resolved as far as the path exists. */
 char *ctk_absolute_path(ctk_arena *arena, const char *path);
 /* PATH, unless it is too long for a system call, as an archive's deepest names become in a tree.
@@ -49,6 +52,21 @@ const char *ctk_follow_in(ctk_arena *arena, const char *root, const char *path);
 /* Refuses more than LIMIT bytes. The data is followed by a NUL. Sets err->absent if it is. */
 bool ctk_read_file(ctk_arena *arena, const char *path, size_t limit, ctk_bytes *content,
                    ctk_error *err);
+/* For the files that users write. Removes the byte-order mark of Windows editors, converting from
+ * UTF-16 if the mark says so. A failure has status 2, names NAME and leaves TEXT as it was. */
+bool ctk_decode_user_text(ctk_arena *arena, ctk_bytes *text, const char *name, ctk_error *err);
+/* ctk_read_file, followed by the above. */
+bool ctk_read_user_text(ctk_arena *arena, const char *path, size_t limit, ctk_bytes *text,
+                        ctk_error *err);
+
+/* Reading what may be absent. What cannot be read counts as empty.
+ * The text of a regular file of up to 16 MiB. PATH may be NULL. */
+const char *ctk_optional_text(ctk_arena *arena, const char *path);
+/* The bytes of a regular file of up to 1 GiB, such as a program. PATH may be NULL. */
+ctk_bytes ctk_optional_bytes(ctk_arena *arena, const char *path);
+/* The names in a directory, sorted. */
+ctk_strings ctk_optional_names(ctk_arena *arena, const char *path);
+
 /* NAME is for the error message. */
 bool ctk_write_all(int fd, const void *data, size_t size, const char *name, ctk_error *err);
 typedef struct {

@@ -27,4 +27,7 @@ bool ctk_hash_file(const char *path, ctk_digest *digest, uint64_t *size, ctk_err
 /* Accepts 64 hexadecimal digits in either case. */
 bool ctk_digest_parse(const char *text, ctk_digest *digest);
 
+/* MD5, since dpkg knows no other checksum. NULL where OpenSSL's settings forbid it. */
+const char *ctk_md5_hex(ctk_arena *arena, ctk_bytes bytes);
+
 #endif

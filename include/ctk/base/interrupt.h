@@ -4,6 +4,9 @@
 
 #include "ctk/base/error.h"
 
+#include <stdatomic.h>
+#include <stdint.h>
+
 /* Catches SIGINT, SIGTERM and SIGHUP once each, so that a second one kills. Also turns SIGXFSZ and
  * SIGPIPE into errors from write(), and resets SIGCHLD to its default. */
 void ctk_interrupt_catch(void);
@@ -14,6 +17,12 @@ bool ctk_interrupt_check(ctk_error *err);
 void ctk_interrupt_raise(void);
 /* Dies of the signal that killed a program, so that the caller sees the same death. */
 void ctk_die_of(int number);
+
+/* The monotonic clock. */
+uint64_t ctk_now_ms(void);
+/* Both fail on an interrupt, or once STOP, which may be NULL, is set. */
+bool ctk_keep_going(const atomic_bool *stop, ctk_error *err);
+bool ctk_pause(uint64_t ms, const atomic_bool *stop, ctk_error *err);
 
 /* Kills this process if CTK_SYSROOT_KILL_AT is NAME: how tests stop a run at an exact step. */
 void ctk_kill_point(const char *name);

@@ -35,6 +35,9 @@ bool ctk_process_run(ctk_arena *arena, const ctk_process *process, ctk_outcome *
 bool ctk_process_wait(pid_t pid, unsigned time_limit, bool heed_interrupt, ctk_outcome *outcome);
 /* Replaces this program. Returns only on failure. */
 bool ctk_process_exec(const ctk_process *process, ctk_error *err);
+/* Forks, and returns false in the child. The parent passes signals on to it, dies of the signal
+ * that kills it, and otherwise returns true with its exit STATUS. */
+bool ctk_watch_child(int *status);
 /* As fork, but the new process has a session of its own and is no child of this one, so a program
  * that replaces this one has no child that it did not start. Gives 0 there, 1 here, or -1. */
 int ctk_fork_detached(void);

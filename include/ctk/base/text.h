@@ -53,6 +53,12 @@ const char *ctk_getenv(const char *name);
 ctk_bytes ctk_bytes_of(const char *text);
 bool ctk_bytes_hold(ctk_bytes bytes, const char *text);
 
+/* Text as one literal of another language. A shell word is left bare where that is safe. */
+const char *ctk_quote_shell(ctk_arena *arena, const char *text);
+const char *ctk_quote_cmake(ctk_arena *arena, const char *text);
+/* A JSON string, which TOML and Starlark read too. */
+const char *ctk_quote_json(ctk_arena *arena, const char *text);
+
 void ctk_buffer_add(ctk_buffer *buffer, const void *data, size_t size);
 void ctk_buffer_text(ctk_buffer *buffer, const char *text);
 void ctk_buffer_format(ctk_buffer *buffer, const char *format, ...) CTK_PRINTF(2);

@@ -32,4 +32,28 @@ ctk_strings ctk_tree_prefix_directories(ctk_arena *arena, const ctk_tree *tree);
 /* Says which build tools cannot work with the characters in a tree's absolute path. */
 void ctk_tree_warn_of_path(const char *root);
 
+/* environment.c. What env.sh sets. */
+typedef struct {
+    const char *name;
+    const char *value;
+    bool prepend; /* a search path: the value goes before what the variable holds */
+} ctk_variable;
+typedef CTK_VECTOR(ctk_variable) ctk_variables;
+
+/* Warns of the variables of this process that would let the host's files into a build. Fails with
+ * status 2 where the tree's path cannot be put on PATH. */
+bool ctk_tree_environment(ctk_arena *arena, const ctk_tree *tree, ctk_variables *variables,
+                          ctk_error *err);
+/* What the variable holds once it is applied to this process's environment. */
+const char *ctk_variable_applied(ctk_arena *arena, const ctk_variable *variable);
+
+/* output.c. Fails with status 2 if replacing the file or directory OUTPUT would destroy one of the
+ * command's INPUTS (files or directories), or a file that belongs to any tree. TREE is the tree
+ * that the command reads, or NULL. An OUTPUT that is NULL or "-" passes. */
+bool ctk_check_output(const char *output, const ctk_tree *tree, ctk_strings inputs, ctk_error *err);
+
+/* generate_bazel.c. Makes OUTPUT one Bazel module for all the lock's trees. Does nothing for a lock
+ * of one tree, and only warns where somebody else's file is in the way. */
+bool ctk_generate_for_all(const ctk_lock *lock, const char *output, ctk_error *err);
+
 #endif
