@@ -15,8 +15,6 @@
 #define CTK_LISTING_FORMAT "%y %T@ %C@ %i %s %m|%p\\0"
 /* Login scripts print what they like, so a command's answer follows this and a NUL. */
 #define CTK_ANSWER_MARK "ctk-board answer"
-/* This attribute has the hash of a hidden file that a board made. Such a file is no secret. */
-#define CTK_RESULT_ATTRIBUTE "user.ctk-sysroot.result"
 
 typedef struct {
     const char *path; /* relative to the directory on the board */
@@ -33,7 +31,6 @@ typedef struct {
     const char *sha256; /* NULL until it is known */
     const char *origin; /* the user's file, resolved; NULL for what is made for the run */
     bool shared;        /* parallel tests may change or remove it */
-    bool is_result;     /* it is hidden, and goes because of its CTK_RESULT_ATTRIBUTE */
 } ctk_board_file;
 
 struct ctk_remote {

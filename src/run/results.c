@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/xattr.h>
 
 enum {
     PROBLEMS_SHOWN = 8
@@ -158,9 +157,6 @@ static bool replace(ctk_results *r, const ctk_file_change *change, const char *p
         if (!write_change(change, path, err))
             return keep(r, change, path, ctk_format(r->arena, "(%s)", err->cause), NULL, err);
         ctk_map_add(r->arena, &r->arrived, identity(r, change->digest.hex, change->time));
-        if (strstr(change->name, "/.") && (!before || before->is_result))
-            lsetxattr(path, CTK_RESULT_ATTRIBUTE, change->digest.hex, strlen(change->digest.hex),
-                      0);
         return true;
     }
     if (!before)

@@ -2,8 +2,6 @@
 #include "ctk/base/interrupt.h"
 #include "internal.h"
 
-#include <sys/xattr.h>
-
 typedef struct {
     ctk_arena *arena;
     const ctk_tree *tree;
@@ -72,18 +70,6 @@ static void add_spelling(reader *r, const char *typed)
     }
 }
 
-/* Is a hidden file or directory still as a board made it? */
-static bool is_earlier_result(const ctk_board_file *file)
-{
-    ctk_digest recorded = {""}, digest;
-    ctk_error unreadable;
-    if (lgetxattr(file->origin, CTK_RESULT_ATTRIBUTE, recorded.hex, sizeof recorded.hex - 1) < 0)
-        return false;
-    return S_ISDIR(file->status.st_mode) ||
-           (ctk_hash_file(file->origin, &digest, NULL, &unreadable) &&
-            ctk_equal(digest.hex, recorded.hex));
-}
-
 static bool fail_unsendable(const char *path, const char *reason, ctk_error *err)
 {
     ctk_fail(err, CTK_FAILED, "cannot send %s to the board: %s", path, reason);
@@ -116,19 +102,16 @@ static bool describe(reader *r, ctk_board_file *file, ctk_error *err)
 }
 
 /* A file may vanish at any moment, as when another test removes it. */
-static bool walk(reader *r, const char *path, bool is_in_hidden, ctk_error *err)
+static bool walk(reader *r, const char *path, ctk_error *err)
 {
     ctk_board_file file = {ctk_mirrored(r->board, path), .source = path, .origin = path,
                            .shared = true};
     ctk_strings names = {0};
     const bool is_root = ctk_strings_have(r->board->roots, path);
-    if (ctk_map_get(&r->seen, path))
+    if (ctk_map_get(&r->seen, path) || (!is_root && *ctk_path_name(path) == '.'))
         return true;
     if (lstat(path, &file.status) != 0)
         return errno == ENOENT || ctk_fail_errno(err, "cannot read %s", path);
-    file.is_result = !is_root && (is_in_hidden || *ctk_path_name(path) == '.');
-    if (file.is_result && !is_earlier_result(&file))
-        return true;
     const bool is_directory = S_ISDIR(file.status.st_mode);
     if (!is_root && is_directory && ctk_is_tree(path)) {
         CTK_PUSH(r->arena, r->board->trees, path);
@@ -145,7 +128,7 @@ static bool walk(reader *r, const char *path, bool is_in_hidden, ctk_error *err)
     if (is_directory && !ctk_list_directory(r->arena, path, &names, err))
         return err->number == ENOENT;
     CTK_EACH (name, names)
-        if (!walk(r, ctk_path_join(r->arena, path, *name), file.is_result, err))
+        if (!walk(r, ctk_path_join(r->arena, path, *name), err))
             return false;
     return true;
 }
@@ -172,7 +155,7 @@ bool ctk_workspace_read(ctk_remote *board, const ctk_tree *tree, ctk_error *err)
     }
     /* Each root is walked, even one inside another, since it may be hidden. */
     CTK_EACH (root, board->roots)
-        if (!walk(&r, *root, false, err))
+        if (!walk(&r, *root, err))
             return false;
     CTK_EACH (file, board->files)
         if (file->kind == CTK_PUT_SYMLINK && access(file->origin, F_OK) == 0 &&

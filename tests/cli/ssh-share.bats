@@ -90,18 +90,12 @@ shared() {
     assert_contains "$output" "would write both"
 }
 
-@test "a hidden file that a run made goes along later, until it is edited here" {
-    "$PYTHON" -S -c 'import os; os.setxattr("build/shell", "user.test", b"")' ||
-        skip "this file system has no extended attributes"
-    local count='mkdir -p .cache; echo row | tee -a .state >>.cache/rows; cat .state .cache/* | xargs'
-    shared "$count"
-    echo secret >.cache/mine
-    assert_equal "$(shared "$count")" "row row row row"
-    assert_equal "$(shared "$count")" "row row row row row row"
-    echo secret >>.state
-    run -1 shared "$count"
-    assert_contains "$output" ".state exists here and was not sent"
-    run -1 grep -r secret "$BOARD/home"
+@test "a hidden file that a run made goes to no board unless it is named" {
+    shared 'echo made-up-token >.token'
+    assert_equal "$(shared 'echo .t*')" '.t*'
+    run -1 grep -r made-up-token "$BOARD/home"
+    OPTIONS=(--share .token)
+    assert_equal "$(shared 'cat .token')" made-up-token
 }
 
 @test "of two runs that append to one file, the second fails and both versions are kept" {
