@@ -55,11 +55,16 @@ static void clean_up(void *object)
         ctk_warn("could not remove %s on %s", board->directory, board->destination);
 }
 
-bool ctk_board_connect(ctk_arena *arena, const ctk_run_request *request, ctk_remote **connected,
-                       ctk_machine *machine, ctk_error *err)
+ctk_remote *ctk_board_new(ctk_arena *arena, const ctk_run_request *request)
 {
-    ctk_remote *board = *connected = CTK_NEW(arena, ctk_remote);
+    ctk_remote *board = CTK_NEW(arena, ctk_remote);
     *board = (ctk_remote){arena, *request, request->destination, .work = "work"};
+    return board;
+}
+
+bool ctk_board_connect(ctk_remote *board, ctk_machine *machine, ctk_error *err)
+{
+    ctk_arena *arena = board->arena;
     if (!ctk_run_scratch(arena, &board->scratch, err) || !ctk_ssh_open(board, err) ||
         !ctk_ssh_ask(board, ctk_embedded("src/run/board/facts.sh")->data, err))
         return false;

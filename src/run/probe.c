@@ -126,11 +126,10 @@ bool ctk_probe(ctk_arena *arena, const char *destination, const char *name, ctk_
 {
     *match = (ctk_match){.exact = true};
     const ctk_machine *machine = &match->machine;
-    const ctk_run_request request = {.destination = destination};
-    ctk_remote *board;
+    ctk_remote *board = ctk_board_new(arena, &(ctk_run_request){.destination = destination});
     ctk_profile builtin;
     const char *os;
-    if (!ctk_board_connect(arena, &request, &board, &match->machine, err) ||
+    if (!ctk_board_connect(board, &match->machine, err) ||
         !choose_builtin(arena, machine, match, err) ||
         !ctk_profile_load(arena, match->builtin, &builtin, err) ||
         !choose_os(arena, machine, builtin.os, match, &os, err))

@@ -134,13 +134,14 @@ static bool run_job(ctk_remote *board, const ctk_machine *machine, const ctk_tre
 static bool run_on_board(ctk_arena *arena, const ctk_tree *tree, const ctk_run_request *request,
                          ctk_outcome *outcome, ctk_error *err)
 {
-    ctk_remote *board;
+    ctk_remote *board = ctk_board_new(arena, request);
     ctk_machine machine;
-    if (!ctk_board_connect(arena, request, &board, &machine, err) ||
-        (request->shared.count && !share(board, tree, err)) ||
+    if ((request->shared.count && !share(board, tree, err)) ||
         !ctk_add_test_environment(board, err))
         return false;
     ctk_results *results = ctk_results_prepare(board);
+    if (!ctk_board_connect(board, &machine, err))
+        return false;
     if (request->gdb ? !ctk_gdb_on_board(board, tree, outcome, err)
                      : !run_job(board, &machine, tree, outcome, err))
         return false;

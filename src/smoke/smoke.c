@@ -263,7 +263,8 @@ static bool find_runner(smoke_run *s, ctk_error *err)
 {
     if (s->request->destination) {
         s->report->runner = CTK_RUNNER_SSH;
-        if (!ctk_board_connect(s->arena, s->request, &s->board, &s->machine, err))
+        s->board = ctk_board_new(s->arena, s->request);
+        if (!ctk_board_connect(s->board, &s->machine, err))
             return false;
         warn_of_differences(s, s->tree.target);
         return true;

@@ -195,6 +195,8 @@ shared() {
     stop_board
     run -8 ctest --test-dir variables -R will-fail --output-on-failure
     assert_contains "$output" "cannot reach board"
+    run -2 ctk run "$TREE" --ssh board --share absent -- build/shell
+    assert_contains "$output" "'absent' is not a file or directory"
 }
 
 @test "nothing goes because an argument, a string in the program or a symlink names it" {

@@ -29,11 +29,11 @@ typedef struct ctk_remote ctk_remote;
 /* The arguments of each job. The first is a program or script on this machine. */
 typedef CTK_VECTOR(ctk_strings) ctk_board_jobs;
 
-/* board.c. Connects to the request's destination. When the arena is freed, the program is stopped,
- * the directory is removed and the connection is closed. A board that cannot be reached, or is
- * lost, gives status 3. */
-bool ctk_board_connect(ctk_arena *arena, const ctk_run_request *request, ctk_remote **board,
-                       ctk_machine *machine, ctk_error *err);
+/* board.c. The request's destination. When the arena is freed, the program is stopped, the
+ * directory is removed and the connection is closed. */
+ctk_remote *ctk_board_new(ctk_arena *arena, const ctk_run_request *request);
+/* A board that cannot be reached, or is lost, gives status 3. */
+bool ctk_board_connect(ctk_remote *board, ctk_machine *machine, ctk_error *err);
 /* payload.c. Bundles the jobs' programs and copies over what the board lacks. Call it once. */
 bool ctk_board_send(ctk_remote *board, const ctk_tree *tree, ctk_board_jobs jobs, ctk_error *err);
 /* Runs the job of that index. Of HOW, only passthrough and time_limit count. */
