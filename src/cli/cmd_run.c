@@ -59,18 +59,13 @@ static bool run(ctk_invocation *call, ctk_error *err)
         .gdb_script = ctk_cli_value(call, "gdb-script"),
         .sources = call->sources,
     };
-    const bool ran =
-        choose_machine(call, &request, err) &&
-        ctk_cli_number(call, "timeout", 1, CTK_LONGEST_TIME_LIMIT, &request.time_limit, err) &&
-        ctk_run(&call->tree, &request, &call->status, err);
-    if (ran && request.destination && request.shared.count)
+    if (!choose_machine(call, &request, err) ||
+        !ctk_cli_number(call, "timeout", 1, CTK_LONGEST_TIME_LIMIT, &request.time_limit, err) ||
+        !ctk_run(&call->tree, &request, &call->status, err))
+        return false;
+    if (request.destination && request.shared.count)
         repeat_crash(call->status);
-    /* WILL_FAIL and PASS_REGULAR_EXPRESSION would excuse our own failure, too. */
-    if (!ran && request.destination && ctk_is_board_test() && !ctk_interrupted()) {
-        ctk_log_error(err);
-        ctk_die_of(SIGABRT);
-    }
-    return ran;
+    return true;
 }
 
 const ctk_command ctk_command_run = {

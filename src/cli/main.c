@@ -3,6 +3,7 @@
 #include "ctk/run/run.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -82,6 +83,13 @@ static void *allocate_for_json(size_t size)
     return ctk_must(malloc(size));
 }
 
+/* There, WILL_FAIL and PASS_REGULAR_EXPRESSION would excuse our own failure, but not a crash. */
+static bool runs_board_test(const ctk_invocation *call)
+{
+    return ctk_cli_flag(call, "ssh") && ctk_equal(call->command->name, "run") &&
+           ctk_is_board_test();
+}
+
 int main(int argc, char **argv)
 {
     reserve_closed_streams();
@@ -93,11 +101,15 @@ int main(int argc, char **argv)
     const ctk_strings words = ctk_argv(&arena, (const char *const *)argv + 1);
     ctk_invocation call = {.arena = &arena, .result = ctk_json_new_object(&arena)};
     ctk_error err = {0};
-    if (!dispatch(words, &call, &err) || !flush_output(&err)) {
+    const bool failed = !dispatch(words, &call, &err) || !flush_output(&err);
+    if (failed) {
         ctk_log_error(&err);
         call.status = (int)err.status;
     }
+    const bool must_crash = failed && runs_board_test(&call);
     ctk_arena_free(&arena);
     ctk_interrupt_raise();
+    if (must_crash)
+        ctk_die_of(SIGABRT);
     return call.status;
 }

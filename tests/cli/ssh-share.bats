@@ -192,6 +192,8 @@ shared() {
     echo "add_test(own \"$CTK_SYSROOT\" run \"$TREE\" --ssh board --share . -- build/shell)" >CTestTestfile.cmake
     run -8 ctest --output-on-failure
     assert_contains "$output" "does not record its tests' ENVIRONMENT"
+    CTK_SYSROOT_BOARD_TEST=1 run -134 ctk run ./data --ssh board -- build/shell
+    assert_contains "$output" "not a"
     stop_board
     run -8 ctest --test-dir variables -R will-fail --output-on-failure
     assert_contains "$output" "cannot reach board"
