@@ -12,12 +12,16 @@
 
 static bool enter(ctk_arena *arena, const ctk_tree *tree, ctk_error *err)
 {
+    /* An older tree has only the runner, which cannot keep a program's own argv[0]. */
     const char *runner = ctk_tree_path(arena, tree, "share/ctk-sysroot/run-child");
+    const bool keeps_name = ctk_is_file(runner);
+    if (!keeps_name)
+        runner = ctk_tree_path(arena, tree, "bin/aarch64-run");
     const uid_t user = getuid();
     const gid_t group = getgid();
     if (!ctk_make_user_namespace(arena, "starting an Arm program from another", err))
         return false;
-    if (ctk_register_arm_interpreter(arena, runner, "P"))
+    if (ctk_register_arm_interpreter(arena, runner, keeps_name ? "P" : ""))
         return ctk_restore_user(arena, user, group, err);
     ctk_fail(err, CTK_FAILED,
              "starting an Arm program from another needs a private binfmt_misc, "
