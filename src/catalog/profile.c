@@ -351,21 +351,3 @@ bool ctk_is_package_file(const char *typed)
     const size_t suffix = strlen(".deb");
     return size >= suffix && strncasecmp(typed + size - suffix, ".deb", suffix) == 0;
 }
-
-ctk_strings ctk_profile_local_files(ctk_arena *arena, const ctk_profile *profile)
-{
-    ctk_strings named = {0};
-    CTK_PUSH(arena, named, profile->manifest);
-    CTK_PUSH(arena, named, profile->rootfs);
-    CTK_EACH (archive, profile->archives)
-        if (!archive->sha256.hex[0])
-            CTK_PUSH(arena, named, archive->file);
-    CTK_EACH (package, profile->packages)
-        if (ctk_is_package_file(*package))
-            CTK_PUSH(arena, named, *package);
-    ctk_strings local = {0};
-    CTK_EACH (file, named)
-        if (*file && !ctk_starts_with(*file, "http://") && !ctk_starts_with(*file, "https://"))
-            CTK_PUSH(arena, local, *file);
-    return local;
-}

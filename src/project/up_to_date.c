@@ -4,6 +4,29 @@
 
 #include <stdlib.h>
 
+static void add_if_local(ctk_arena *arena, ctk_strings *files, const char *file)
+{
+    if (file && !ctk_starts_with(file, "http://") && !ctk_starts_with(file, "https://"))
+        CTK_PUSH(arena, *files, file);
+}
+
+/* A pinned archive cannot change the lock, but it can stop matching its pin. */
+static ctk_strings local_files(const ctk_task *task, bool with_pinned)
+{
+    ctk_strings files = {0};
+    CTK_EACH (spec, task->specs) {
+        add_if_local(task->arena, &files, spec->profile.manifest);
+        add_if_local(task->arena, &files, spec->profile.rootfs);
+        CTK_EACH (archive, spec->profile.archives)
+            if (with_pinned || !archive->sha256.hex[0])
+                add_if_local(task->arena, &files, archive->file);
+        CTK_EACH (package, spec->profile.packages)
+            if (ctk_is_package_file(*package))
+                add_if_local(task->arena, &files, *package);
+    }
+    return files;
+}
+
 /* A hash of the merged profiles, the state of their local files, and MORE. NULL where that cannot
  * be told cheaply, as for a directory. */
 static const char *fingerprint(const ctk_task *task, const char *more)
@@ -18,37 +41,29 @@ static const char *fingerprint(const ctk_task *task, const char *more)
         ctk_json_add_string(request, "base_cuda", spec->profile.base_cuda);
         cJSON_AddBoolToObject(request, "gpus_asked", spec->gpus_asked);
         ctk_buffer_text(&text, ctk_json_text(arena, request));
-        const ctk_strings files = ctk_profile_local_files(arena, &spec->profile);
-        CTK_EACH (file, files) {
-            struct stat status;
-            if (stat(*file, &status) != 0 || !S_ISREG(status.st_mode))
-                return NULL;
-            ctk_buffer_format(&text, "%s %ju %jd %jd\n", ctk_absolute_path(arena, *file),
-                              (uintmax_t)status.st_ino, (intmax_t)status.st_size,
-                              (intmax_t)ctk_changed_ns(&status));
-        }
+    }
+    const ctk_strings files = local_files(task, true);
+    CTK_EACH (file, files) {
+        struct stat status;
+        if (stat(*file, &status) != 0 || !S_ISREG(status.st_mode))
+            return NULL;
+        ctk_buffer_format(&text, "%s %ju %jd %jd\n", ctk_absolute_path(arena, *file),
+                          (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                          (intmax_t)ctk_changed_ns(&status));
     }
     return ctk_copy(arena, ctk_hash_bytes(ctk_buffer_bytes(&text)).hex);
 }
 
-static bool has_local_files(const ctk_task *task)
-{
-    CTK_EACH (spec, task->specs)
-        if (ctk_profile_local_files(task->arena, &spec->profile).count)
-            return true;
-    return false;
-}
-
 void ctk_task_remember_local_files(const ctk_task *task)
 {
-    const char *key = has_local_files(task) ? fingerprint(task, "") : NULL;
+    const char *key = local_files(task, false).count ? fingerprint(task, "") : NULL;
     if (key)
         ctk_store_remember(task->catalog.store, key, ctk_lock_checksum(task->arena, &task->lock));
 }
 
 bool ctk_task_local_files_are_locked(const ctk_task *task)
 {
-    if (!has_local_files(task))
+    if (!local_files(task, false).count)
         return true;
     const char *key = fingerprint(task, "");
     return key && ctk_equal(ctk_store_recall(task->catalog.store, key),

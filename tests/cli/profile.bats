@@ -150,6 +150,12 @@ TABLE
     diff -r tree again
     jq '.archives[0] += {file: "moved/trt.tar.gz", sha256: ("0" * 64)}' p.json >pinned.json
     run -4 cuda_lock --profile pinned.json
+    jq --arg sum "$(sha256sum moved/trt.tar.gz | cut -d' ' -f1)" \
+        '.archives[0] += {file: "moved/trt.tar.gz", sha256: $sum}' p.json >pinned.json
+    ctk -q --host x86_64 --profile pinned.json --os none -o pinned
+    fixture tar moved/trt.tar.gz 'TensorRT/include/NvInfer.h=newer'
+    run -4 ctk --host x86_64 --profile pinned.json --os none -o pinned
+    assert_contains "$output" "the profile pins"
 }
 
 @test "a profile's name stays text in every generated file" {

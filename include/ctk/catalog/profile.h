@@ -89,8 +89,6 @@ bool ctk_profile_override(ctk_arena *arena, ctk_profile *profile, const cJSON *o
  */
 bool ctk_profile_blame(const ctk_profile *profile, const char *key, const char *item,
                        ctk_error *err);
-/* The files on this machine that can change what it gives, while it stays the same. */
-ctk_strings ctk_profile_local_files(ctk_arena *arena, const ctk_profile *profile);
 typedef CTK_VECTOR(ctk_profile) ctk_profiles;
 /* Without the patch releases of JetPack, which messages need not list. */
 ctk_profiles ctk_profiles_built_in(ctk_arena *arena);
