@@ -32,6 +32,8 @@ static void add_parts(const ctk_invocation *call, cJSON *versions, bool componen
     const ctk_strings names = components ? target->components : target->packages;
     const char *label = components ? "components" : "packages";
     ctk_json_add_strings(call->result, label, names);
+    if (!names.count)
+        ctk_print("%-11s none\n", label);
     CTK_EACH (name, names) {
         const char *version = version_of(target, *name, components);
         if (!cJSON_GetObjectItemCaseSensitive(versions, *name))
@@ -60,6 +62,8 @@ static bool run(ctk_invocation *call, ctk_error *err)
     ctk_cli_field(call, "host", target->host);
     ctk_cli_field(call, "CUDA", target->cuda);
     ctk_cli_field(call, "OS", target->os);
+    if (!target->os)
+        ctk_print("%-11s none\n", "OS");
     if (target->rootfs)
         ctk_print("%-11s with a board's own root\n", "");
     ctk_cli_field(call, "glibc", target->glibc);
