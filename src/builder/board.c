@@ -6,7 +6,6 @@
 #include "ctk/base/log.h"
 #include "ctk/base/parallel.h"
 #include "ctk/base/version.h"
-#include "ctk/catalog/boards.h"
 #include "ctk/rootfs/board.h"
 #include "ctk/run/board.h"
 
@@ -77,8 +76,8 @@ static root_facts facts_of(ctk_arena *arena, const char *root, const char *os)
 
 static bool board_of_l4t(ctk_arena *arena, const char *l4t, ctk_profile *profile, ctk_error *err)
 {
-    const ctk_jetpack *own = ctk_jetpack_of_l4t(ctk_jetpacks_load(arena), l4t);
-    const char *name = own ? own->profile : ctk_nearest_jetpack(arena, l4t);
+    const char *own = ctk_jetpack_of_l4t(arena, l4t);
+    const char *name = own ? own : ctk_nearest_jetpack(arena, l4t);
     if (!name) {
         ctk_fail(err, CTK_USAGE, "no built-in profile is for the image's L4T %s or near it", l4t);
         return ctk_remedy(err, "name the board with --profile; see `ctk-sysroot list profiles`");

@@ -1,7 +1,6 @@
 libctk_a_SOURCES += \
 	src/catalog/apt.c \
 	src/catalog/apt_release.c \
-	src/catalog/boards.c \
 	src/catalog/catalog.c \
 	src/catalog/components.c \
 	src/catalog/cpus.c \

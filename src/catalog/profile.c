@@ -26,25 +26,19 @@ static const char *built_in(ctk_arena *arena, const char *directory, const char 
     return NULL;
 }
 
-bool ctk_target_kind(ctk_arena *arena, const char *typed, ctk_target_info *info, ctk_error *err)
+const cJSON *ctk_target_kind(ctk_arena *arena, const char *typed, ctk_error *err)
 {
     ctk_strings known = {0};
     CTK_DATA_EACH (entry, ctk_data(arena, "targets"), "targets") {
-        *info = (ctk_target_info){
-            .name = ctk_json_string(entry, "name"),
-            .profile = ctk_json_string(entry, "profile"),
-            .platform = ctk_json_string(entry, "platform"),
-            .other_platforms = ctk_json_strings(arena, entry, "other_platforms"),
-        };
-        CTK_PUSH(arena, known, info->name);
-        if (ctk_same_name(info->name, typed) ||
+        CTK_PUSH(arena, known, ctk_json_string(entry, "name"));
+        if (ctk_names_have(known, typed) ||
             ctk_names_have(ctk_json_strings(arena, entry, "aliases"), typed))
-            return true;
+            return entry;
     }
     ctk_fail_unknown(err, "target", typed, known);
     if (built_in(arena, "boards", typed))
         ctk_remedy(err, "that is a profile: write --profile %s", built_in(arena, "boards", typed));
-    return false;
+    return NULL;
 }
 
 bool ctk_os_load(ctk_arena *arena, const char *typed, ctk_os *os, ctk_error *err)
@@ -184,14 +178,11 @@ bool ctk_prefixes_add(ctk_arena *arena, ctk_strings typed, ctk_strings *prefixes
 /* The values that can be judged alone, so that their errors can name a line. */
 static bool check_values(ctk_arena *arena, const cJSON *document, const char **key, ctk_error *err)
 {
-    ctk_target_info found;
     ctk_os os;
     const char *text;
-    if ((text = ctk_json_string(document, *key = "target")) &&
-        !ctk_target_kind(arena, text, &found, err))
+    if ((text = ctk_json_string(document, *key = "target")) && !ctk_target_kind(arena, text, err))
         return false;
-    if ((text = ctk_json_string(document, *key = "platform")) &&
-        !ctk_target_kind(arena, text, &found, err))
+    if ((text = ctk_json_string(document, *key = "platform")) && !ctk_target_kind(arena, text, err))
         return false;
     if ((text = ctk_json_string(document, *key = "os")) && !ctk_os_load(arena, text, &os, err))
         return false;
@@ -274,8 +265,6 @@ static bool load(ctk_arena *arena, const char *typed, bool is_file, ctk_bytes te
 static bool read_profile(ctk_arena *arena, const char *typed, const cJSON *data,
                          ctk_profile *profile, ctk_error *err)
 {
-    ctk_target_info kind;
-    ctk_target_info platform;
     ctk_fields_read(arena, ctk_profile_fields, data, profile);
     profile->board_cpu = ctk_json_string(data, "board_cpu");
     profile->data = data;
@@ -283,13 +272,14 @@ static bool read_profile(ctk_arena *arena, const char *typed, const cJSON *data,
         ctk_fail(err, CTK_USAGE, "%s:1: the profile names no target", typed);
         return ctk_remedy(err, "add \"extends\": \"jetpack-6.2\" or the like, or \"target\"");
     }
-    if (!ctk_target_kind(arena, profile->kind, &kind, err) ||
-        !ctk_target_kind(arena, profile->platform ? profile->platform : kind.name, &platform, err))
+    const cJSON *kind = ctk_target_kind(arena, profile->kind, err);
+    const cJSON *platform =
+        profile->platform ? ctk_target_kind(arena, profile->platform, err) : kind;
+    if (!kind || !platform)
         return false;
-    profile->kind = kind.name;
-    profile->platform = platform.platform;
-    if (ctk_equal(profile->platform, kind.platform) ||
-        ctk_strings_have(kind.other_platforms, profile->platform))
+    profile->kind = ctk_json_string(kind, "name");
+    profile->platform = ctk_json_string(platform, "platform");
+    if (platform == kind || ctk_json_matches(kind, "other_platforms", profile->platform))
         return true;
     ctk_fail(err, CTK_USAGE, "%s: the platform %s does not serve the target %s", typed,
              profile->platform, profile->kind);

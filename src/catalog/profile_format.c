@@ -137,25 +137,9 @@ ctk_repositories ctk_repositories_read(ctk_arena *arena, const cJSON *document)
     return list;
 }
 
-const ctk_package_set *ctk_package_set_load(ctk_arena *arena, const char *name)
+const cJSON *ctk_package_set(ctk_arena *arena, const char *cuda)
 {
-    const cJSON *data = name ? ctk_data(arena, ctk_path_join(arena, "cuda", name)) : NULL;
-    if (!data)
-        return NULL;
-    /* Its repositories and components are written as a profile's are. */
-    ctk_profile shared = {0};
-    ctk_fields_read(arena, ctk_profile_fields, data, &shared);
-    ctk_package_set *set = CTK_NEW(arena, ctk_package_set);
-    *set = (ctk_package_set){
-        .name = name,
-        .version = ctk_json_string(data, "version"),
-        .platforms = ctk_json_strings(arena, data, "platforms"),
-        .host_layout = ctk_json_string(data, "host_layout"),
-        .target_layout = ctk_json_string(data, "target_layout"),
-        .repositories = shared.repositories,
-        .components = shared.components,
-    };
-    return set;
+    return cuda ? ctk_data(arena, ctk_path_join(arena, "cuda", cuda)) : NULL;
 }
 
 const ctk_source_config *ctk_source_config_named(ctk_source_configs list, const char *name)

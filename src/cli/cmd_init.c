@@ -90,13 +90,12 @@ static bool surely_exists(ctk_arena *arena, const ctk_profile *profile,
 {
     if (ctk_equal(component->name, CTK_ROS_COMPONENT))
         return has_ros2(arena, profile);
-    const ctk_package_set *set = profile->cuda ? ctk_package_set_load(arena, profile->cuda) : NULL;
+    const cJSON *set = ctk_json_get(ctk_package_set(arena, profile->cuda), "components");
     if (ctk_component_source_named(profile->components, component->name))
         return true;
     if (component->kind != CTK_FROM_CUDA)
         return component->kind != CTK_FROM_PROFILE;
-    return set ? ctk_component_source_named(set->components, component->name) != NULL
-               : !component->exists;
+    return set ? ctk_json_get(set, component->name) != NULL : !component->exists;
 }
 
 static bool all_boards_have(ctk_arena *arena, const ctk_project *project,

@@ -31,12 +31,12 @@ static bool fill_profiles(const ctk_invocation *call, cJSON *rows, ctk_error *er
         ctk_profile profile;
         if (!ctk_profile_load(call->arena, *name, &profile, err))
             return false;
-        const ctk_package_set *set = ctk_package_set_load(call->arena, profile.cuda);
+        const cJSON *set = ctk_package_set(call->arena, profile.cuda);
         cJSON *row = ctk_json_append_object(rows);
         ctk_json_add_string(row, "name", profile.name);
         ctk_json_add_string(row, "target", profile.kind);
         ctk_json_add_string(row, "platform", profile.platform);
-        ctk_json_add_string(row, "cuda", set ? set->version : profile.cuda);
+        ctk_json_add_string(row, "cuda", ctk_json_string_or(set, "version", profile.cuda));
         ctk_json_add_string(row, "os", profile.os);
         ctk_json_add_strings(row, "gpus", profile.gpus);
         ctk_json_add_string(row, "l4t", profile.l4t);

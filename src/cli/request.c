@@ -56,10 +56,10 @@ static bool check_agrees(const ctk_invocation *call, const ctk_task *task, ctk_e
     }
     ctk_strings targets = ctk_cli_values(call, "target");
     CTK_EACH (typed, targets) {
-        ctk_target_info kind;
-        if (!ctk_target_kind(call->arena, *typed, &kind, err))
+        const cJSON *kind = ctk_target_kind(call->arena, *typed, err);
+        if (!kind)
             return false;
-        if (!ctk_strings_have(kinds, kind.name))
+        if (!ctk_strings_have(kinds, ctk_json_string(kind, "name")))
             return refuse_with_lock("target", task->options.lock_file, err);
     }
     return true;

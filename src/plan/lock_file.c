@@ -135,12 +135,12 @@ static bool complete_use(ctk_arena *arena, const ctk_map *index, ctk_archive *us
 
 static bool check_target(ctk_arena *arena, const ctk_target *target, ctk_error *err)
 {
-    ctk_target_info kind;
-    ctk_target_info platform;
-    if (!ctk_target_kind(arena, target->kind, &kind, err) ||
-        !ctk_target_kind(arena, target->platform, &platform, err))
+    const cJSON *kind = ctk_target_kind(arena, target->kind, err);
+    const cJSON *platform = ctk_target_kind(arena, target->platform, err);
+    if (!kind || !platform)
         return false;
-    if (!ctk_equal(target->kind, kind.name) || !ctk_equal(target->platform, platform.platform) ||
+    if (!ctk_equal(target->kind, ctk_json_string(kind, "name")) ||
+        !ctk_equal(target->platform, ctk_json_string(platform, "platform")) ||
         (!ctk_equal(target->host, "x86_64") && !ctk_equal(target->host, "aarch64")))
         return ctk_fail(err, CTK_USAGE, "a target has an unknown host, target or platform");
     if (!target->os != !target->gcc || !target->os != !target->glibc)

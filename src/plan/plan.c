@@ -5,14 +5,15 @@
 #include "ctk/base/version.h"
 #include "ctk/catalog/cpus.h"
 
-static bool use_package_set(ctk_planner *p, const ctk_package_set *set, ctk_error *err)
+static bool use_package_set(ctk_planner *p, const char *name, ctk_error *err)
 {
-    p->package_set = set;
-    p->target.cuda = set->version;
-    if (ctk_strings_have(set->platforms, p->target.platform))
+    p->package_set = ctk_package_set(p->arena, name);
+    p->target.cuda = ctk_json_string(p->package_set, "version");
+    const ctk_strings platforms = ctk_json_strings(p->arena, p->package_set, "platforms");
+    if (ctk_strings_have(platforms, p->target.platform))
         return ctk_plan_check_release(p, p->target.cuda, false, err);
-    ctk_fail(err, CTK_USAGE, "%s is built for %s, and %s needs %s", set->name,
-             ctk_join(p->arena, set->platforms, " and "), p->profile->name, p->target.platform);
+    ctk_fail(err, CTK_USAGE, "%s is built for %s, and %s needs %s", name,
+             ctk_join(p->arena, platforms, " and "), p->profile->name, p->target.platform);
     return ctk_remedy(err, "leave --cuda out, or give it a release number");
 }
 
@@ -75,13 +76,14 @@ static bool choose_cuda(ctk_planner *p, ctk_error *err)
     ctk_strings sets = ctk_data_names(p->arena, "cuda");
     CTK_EACH (name, sets)
         if (ctk_same_name(*name, typed) && !p->profile->manifest)
-            return use_package_set(p, ctk_package_set_load(p->arena, *name), err);
+            return use_package_set(p, *name, err);
     const char *version = typed + (ctk_starts_with(typed, "cuda") ? strlen("cuda") : 0);
     version += strspn(version, " -_v");
     /* The CUDA of JetPack 4 and 5 has no Tegra redist, so its number means its packages. */
-    const ctk_package_set *own = ctk_package_set_load(p->arena, p->profile->base_cuda);
-    if (p->target.l4t && !p->profile->manifest && own && ctk_equal(own->version, version))
-        return use_package_set(p, own, err);
+    const cJSON *own = ctk_package_set(p->arena, p->profile->base_cuda);
+    if (p->target.l4t && !p->profile->manifest &&
+        ctk_equal(ctk_json_string(own, "version"), version))
+        return use_package_set(p, p->profile->base_cuda, err);
     if (ctk_version_is_dotted(version))
         return use_redist(p, version, err);
     ctk_strings_add_each_once(p->arena, &sets, ctk_release_labels(p->arena, p->catalog->releases));

@@ -24,8 +24,8 @@ typedef struct {
     CTK_VECTOR(ctk_strings) gpus;    /* the names of each of the profile's, newest first */
     ctk_component_sources overrides; /* the profile's "components" that hold for this CUDA and OS */
     ctk_pins pins;
-    ctk_os os;                          /* its name is NULL for --os none */
-    const ctk_package_set *package_set; /* where CUDA comes as packages; else from the manifest */
+    ctk_os os;                /* its name is NULL for --os none */
+    const cJSON *package_set; /* where CUDA comes as packages; else from the manifest */
     ctk_manifest manifest;
     ctk_target target;
     ctk_requirements os_needs;    /* what the components want from the target's repositories */

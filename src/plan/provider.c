@@ -137,19 +137,19 @@ static bool take_product(ctk_planner *p, const ctk_component *component, const c
 static bool take_from_set(ctk_planner *p, const ctk_component *component, const char *why,
                           ctk_error *err)
 {
-    const ctk_package_set *set = p->package_set;
-    const ctk_component_source *source =
-        ctk_component_source_named(set->components, component->name);
+    const cJSON *set = p->package_set;
+    const cJSON *source = ctk_json_get(ctk_json_get(set, "components"), component->name);
     if (!source)
         return fail_absent(p, component, err);
-    ctk_closure closure = {.role = component->host ? "host" : "target"};
-    CTK_APPEND(p->arena, closure.repositories, set->repositories);
+    ctk_closure closure = {component->host ? "host" : "target",
+                           .repositories = ctk_repositories_read(p->arena, set)};
     CTK_EACH (repository, closure.repositories)
         if (p->profile->l4t_suite && ctk_equal(repository->source, CTK_JETSON_SOURCE))
             repository->suite = p->profile->l4t_suite;
-    ctk_plan_want(p, &closure.wanted, source->packages, why, source->name);
-    return ctk_plan_add_closure(p, &closure,
-                                component->host ? set->host_layout : set->target_layout, NULL, err);
+    ctk_plan_want(p, &closure.wanted, ctk_json_strings(p->arena, source, "packages"), why,
+                  component->name);
+    const char *layout = ctk_json_string(set, component->host ? "host_layout" : "target_layout");
+    return ctk_plan_add_closure(p, &closure, layout, NULL, err);
 }
 
 static bool take_from_cuda(ctk_planner *p, const ctk_component *component, const char *why,

@@ -8,13 +8,13 @@
 bool ctk_host_name(ctk_arena *arena, const char *typed, const char **host, ctk_error *err)
 {
     struct utsname machine = {0};
-    ctk_target_info kind;
     uname(&machine);
-    if (!ctk_target_kind(arena, typed ? typed : machine.machine, &kind, err)) {
+    const cJSON *kind = ctk_target_kind(arena, typed ? typed : machine.machine, err);
+    if (!kind) {
         ctk_fail(err, CTK_USAGE, "unknown host '%s'", typed ? typed : machine.machine);
         return ctk_remedy(err, "nvcc runs on --host x86_64 or --host aarch64");
     }
-    *host = ctk_equal(kind.name, "x86_64") ? "x86_64" : "aarch64";
+    *host = ctk_equal(ctk_json_string(kind, "name"), "x86_64") ? "x86_64" : "aarch64";
     return true;
 }
 
@@ -72,18 +72,19 @@ static bool add_targets(ctk_arena *arena, ctk_strings targets, ctk_tree_specs *s
 {
     size_t profile_count = specs->count;
     CTK_EACH (typed, targets) {
-        ctk_target_info kind;
-        if (!ctk_target_kind(arena, *typed, &kind, err))
+        const cJSON *kind = ctk_target_kind(arena, *typed, err);
+        if (!kind)
             return false;
+        const char *profile = ctk_json_string(kind, "profile");
         bool served = false;
         CTK_EACH (spec, *specs)
-            served |= ctk_equal(spec->profile.kind, kind.name);
+            served |= ctk_equal(spec->profile.kind, ctk_json_string(kind, "name"));
         if (served)
             continue;
         if (profile_count)
             ctk_note("no --profile is for --target %s, so that is one more tree, of %s", *typed,
-                     kind.profile);
-        if (!add_spec(arena, kind.profile, *typed, specs, err))
+                     profile);
+        if (!add_spec(arena, profile, *typed, specs, err))
             return false;
     }
     return true;

@@ -10,8 +10,7 @@ static bool read_indexes(ctk_planner *p, ctk_repositories repositories, ctk_reso
 {
     /* Only its major number matters here, so no manifest is read. */
     const char *cuda = p->profile->cuda ? p->profile->cuda : "0";
-    const ctk_package_set *set = ctk_package_set_load(p->arena, cuda);
-    p->target.cuda = set ? set->version : cuda;
+    p->target.cuda = ctk_json_string_or(ctk_package_set(p->arena, cuda), "version", cuda);
     ctk_plan_choose_overrides(p);
     const ctk_closure closure = {"target", .repositories = repositories};
     return ctk_plan_need_os(p, "a list of packages", err) &&

@@ -1,7 +1,7 @@
 /* What a machine says of itself, and where that differs from what a tree is for. */
 #include "ctk/base/embedded.h"
 #include "ctk/base/version.h"
-#include "ctk/catalog/boards.h"
+#include "ctk/plan/resolve.h"
 #include "internal.h"
 
 static ctk_strings marked_lines(ctk_arena *arena, const char *output, const char *mark)
@@ -104,6 +104,48 @@ bool ctk_machine_read(ctk_arena *arena, ctk_machine *machine, ctk_error *err)
     return true;
 }
 
+static const cJSON *built_in_board(ctk_arena *arena, const char *name)
+{
+    return ctk_data(arena, ctk_path_join(arena, "boards", name));
+}
+
+const char *ctk_jetpack_of_l4t(ctk_arena *arena, const char *l4t)
+{
+    const ctk_strings names = ctk_data_names(arena, "boards");
+    CTK_EACH (name, names)
+        if (ctk_json_matches(built_in_board(arena, *name), "l4t_releases", l4t))
+            return *name;
+    return NULL;
+}
+
+/* A JetPack keeps its OS through a major L4T release. Of those, the newest that is not newer than
+ * the board, since its programs run there; failing that, the oldest. */
+const char *ctk_nearest_jetpack(ctk_arena *arena, const char *l4t)
+{
+    const ctk_strings names = ctk_data_names(arena, "boards");
+    const char *nearest = NULL;
+    const char *nearest_l4t = NULL;
+    CTK_EACH (name, names) {
+        const cJSON *data = built_in_board(arena, *name);
+        const char *own = ctk_json_get(data, "l4t_releases") ? ctk_json_string(data, "l4t") : NULL;
+        if (own && ctk_version_part(own, 0) == ctk_version_part(l4t, 0) &&
+            (!nearest || ctk_pin_prefers(l4t, own, nearest_l4t))) {
+            nearest = *name;
+            nearest_l4t = own;
+        }
+    }
+    return nearest;
+}
+
+/* The profile whose CUDA and components this one has. Some patch releases change neither. */
+static const char *stack_of(ctk_arena *arena, const char *name)
+{
+    const cJSON *data = built_in_board(arena, name);
+    const bool has_own = ctk_json_get(data, "cuda") || ctk_json_get(data, "components") ||
+                         ctk_json_get(data, "l4t_suite");
+    return has_own ? name : ctk_json_string(data, "extends");
+}
+
 static const char *l4t_difference(ctk_arena *arena, const char *board, const ctk_target *target)
 {
     if (board && !ctk_equal(target->kind, "aarch64"))
@@ -114,15 +156,15 @@ static const char *l4t_difference(ctk_arena *arena, const char *board, const ctk
     if (!board)
         return ctk_format(arena, "the tree is for a Jetson with L4T %s, and the board has no L4T",
                           target->l4t);
-    const ctk_jetpacks jetpacks = ctk_jetpacks_load(arena);
-    const ctk_jetpack *actual = ctk_jetpack_of_l4t(jetpacks, board);
-    const ctk_jetpack *expected = ctk_jetpack_of_l4t(jetpacks, target->l4t);
+    const char *actual = ctk_jetpack_of_l4t(arena, board);
+    const char *expected = ctk_jetpack_of_l4t(arena, target->l4t);
     if (actual && expected &&
-        (actual == expected || (ctk_version_compare(board, target->l4t) > 0 &&
-                                ctk_equal(actual->stack, expected->stack))))
+        (ctk_equal(actual, expected) ||
+         (ctk_version_compare(board, target->l4t) > 0 &&
+          ctk_equal(stack_of(arena, actual), stack_of(arena, expected)))))
         return NULL;
     return ctk_format(arena, "the board has L4T %s (%s), and the tree is for L4T %s", board,
-                      actual ? actual->profile : "no built-in profile", target->l4t);
+                      actual ? actual : "no built-in profile", target->l4t);
 }
 
 ctk_strings ctk_machine_differences(ctk_arena *arena, const ctk_machine *machine,

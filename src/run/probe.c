@@ -1,23 +1,8 @@
 /* The profile for a machine. */
 #include "ctk/base/log.h"
 #include "ctk/base/version.h"
-#include "ctk/catalog/boards.h"
 #include "ctk/catalog/profile.h"
-#include "ctk/plan/resolve.h"
 #include "ctk/run/board.h"
-
-/* A JetPack keeps its OS through a major L4T release. Of those, the newest that is not newer than
- * the board, since its programs run there; failing that, the oldest. */
-const char *ctk_nearest_jetpack(ctk_arena *arena, const char *l4t)
-{
-    const ctk_jetpacks jetpacks = ctk_jetpacks_load(arena);
-    const ctk_jetpack *nearest = NULL;
-    CTK_EACH (jetpack, jetpacks)
-        if (jetpack->l4t && ctk_version_part(jetpack->l4t, 0) == ctk_version_part(l4t, 0) &&
-            (!nearest || ctk_pin_prefers(l4t, jetpack->l4t, nearest->l4t)))
-            nearest = jetpack;
-    return nearest ? nearest->profile : NULL;
-}
 
 static bool choose_builtin(ctk_arena *arena, const ctk_machine *machine, ctk_match *match,
                            ctk_error *err)
@@ -37,15 +22,14 @@ static bool choose_builtin(ctk_arena *arena, const ctk_machine *machine, ctk_mat
                                                                      : "sbsa";
         return true;
     }
-    const ctk_jetpack *own = ctk_jetpack_of_l4t(ctk_jetpacks_load(arena), machine->l4t);
-    match->builtin = own ? own->profile : ctk_nearest_jetpack(arena, machine->l4t);
+    if ((match->builtin = ctk_jetpack_of_l4t(arena, machine->l4t)))
+        return true;
+    match->builtin = ctk_nearest_jetpack(arena, machine->l4t);
     if (!match->builtin) {
         ctk_fail(err, CTK_USAGE, "no built-in profile is for L4T %s or near it", machine->l4t);
         return ctk_remedy(err, "write one that names the board's CUDA release, with --rootfs for "
                                "its system; see `ctk-sysroot list profiles`");
     }
-    if (own)
-        return true;
     match->exact = false;
     CTK_PUSH(arena, match->warnings,
              ctk_format(arena,

@@ -29,14 +29,6 @@ typedef struct {
     uint64_t size;
 } ctk_local_archive;
 
-/* An entry of profiles/targets.json. */
-typedef struct {
-    const char *name;
-    const char *profile; /* the default one */
-    const char *platform;
-    ctk_strings other_platforms;
-} ctk_target_info;
-
 /* A profile with all that it extends merged in. What it does not say is NULL or empty. */
 typedef struct {
     const char *name;
@@ -101,8 +93,8 @@ bool ctk_profile_parse(ctk_arena *arena, ctk_bytes text, const char *name, cJSON
 /* A copy of DOCUMENT without the keys that have no effect on a lockfile or a tree. */
 cJSON *ctk_profile_tree_keys(ctk_arena *arena, const cJSON *document);
 
-/* The entry for a --target. */
-bool ctk_target_kind(ctk_arena *arena, const char *typed, ctk_target_info *info, ctk_error *err);
+/* The entry of profiles/targets.json for a --target. Fails with NULL. */
+const cJSON *ctk_target_kind(ctk_arena *arena, const char *typed, ctk_error *err);
 /* TYPED is a name, an alias or "none". */
 bool ctk_os_load(ctk_arena *arena, const char *typed, ctk_os *os, ctk_error *err);
 

@@ -32,7 +32,7 @@ typedef struct {
 typedef CTK_VECTOR(ctk_repository) ctk_repositories;
 extern const ctk_field ctk_repository_fields[];
 
-/* Where a profile or a package set takes a component from. */
+/* Where a profile takes a component from. */
 typedef struct {
     const char *name;
     const char *cuda;              /* the major release that it holds for; NULL: any */
@@ -55,17 +55,6 @@ typedef struct {
     ctk_repositories repositories;
 } ctk_os;
 
-/* profiles/cuda/NAME.json: a CUDA release that comes as packages. */
-typedef struct {
-    const char *name;
-    const char *version;
-    ctk_strings platforms;
-    const char *host_layout;
-    const char *target_layout;
-    ctk_repositories repositories;
-    ctk_component_sources components;
-} ctk_package_set;
-
 /* The dependencies to leave out, besides Essential packages. All but the sections are patterns. */
 typedef struct {
     ctk_strings names;
@@ -79,10 +68,11 @@ ctk_source_configs ctk_built_in_sources(ctk_arena *arena);
 ctk_repositories ctk_repositories_read(ctk_arena *arena, const cJSON *document);
 /* Does this item of "packages" name a file? */
 bool ctk_is_package_file(const char *typed);
-/* These three give NULL where nothing has that exact NAME. */
+/* These two give NULL where nothing has that exact NAME. */
 const ctk_source_config *ctk_source_config_named(ctk_source_configs list, const char *name);
 const ctk_component_source *ctk_component_source_named(ctk_component_sources list,
                                                        const char *name);
-const ctk_package_set *ctk_package_set_load(ctk_arena *arena, const char *name);
+/* profiles/cuda/CUDA.json, a release that comes as packages; or NULL, also for a NULL name. */
+const cJSON *ctk_package_set(ctk_arena *arena, const char *cuda);
 
 #endif

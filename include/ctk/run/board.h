@@ -18,6 +18,9 @@ typedef struct {
 
 /* machine.c. This machine. */
 bool ctk_machine_read(ctk_arena *arena, ctk_machine *machine, ctk_error *err);
+/* The built-in profile for an L4T release, and the nearest of its major release; or NULL. */
+const char *ctk_jetpack_of_l4t(ctk_arena *arena, const char *l4t);
+const char *ctk_nearest_jetpack(ctk_arena *arena, const char *l4t);
 /* One sentence for each difference that matters. */
 ctk_strings ctk_machine_differences(ctk_arena *arena, const ctk_machine *machine,
                                     const ctk_target *target);
@@ -51,8 +54,6 @@ typedef struct {
 /* probe.c. NAME is the document's. Fails with status 2 if no profile can describe the machine. */
 bool ctk_probe(ctk_arena *arena, const char *destination, const char *name, ctk_match *match,
                ctk_error *err);
-/* The built-in profile nearest to an L4T release; NULL if none is of that major release. */
-const char *ctk_nearest_jetpack(ctk_arena *arena, const char *l4t);
 /* An OS whose programs run on that C library: USUAL if it can be, else the newest, else NULL. */
 const char *ctk_compatible_os(ctk_arena *arena, const char *glibc, const char *usual);
 
