@@ -3,47 +3,33 @@
 #include "ctk/audit/verify.h"
 #include "ctk/base/fs.h"
 
-static void add_change(cJSON *list, const ctk_change *change)
+static void print_change(const cJSON *change)
 {
-    cJSON *entry = ctk_json_append_object(list);
-    if (change->board)
-        ctk_json_add_string(entry, "board", change->board);
-    ctk_json_add_string(entry, "name", change->name);
-    ctk_json_add_string(entry, "role", change->role);
-    ctk_json_add_string(entry, "from", change->from);
-    ctk_json_add_string(entry, "to", change->to);
-}
-
-static void print_change(ctk_arena *arena, const ctk_change *change)
-{
-    const char *role = ctk_equal(change->role, "host") ? " (host)" : "";
-    if (change->board)
-        role = ctk_format(arena, "%s for %s", role, change->board);
-    if (change->from && change->to)
-        ctk_print("  ~ %s %s -> %s%s\n", change->name, change->from, change->to, role);
+    const char *name = ctk_json_string(change, "name"), *board = ctk_json_string(change, "board");
+    const char *from = ctk_json_string(change, "from"), *to = ctk_json_string(change, "to");
+    if (from && to)
+        ctk_print("  ~ %s %s -> %s", name, from, to);
     else
-        ctk_print("  %c %s %s%s\n", change->to ? '+' : '-', change->name,
-                  change->to ? change->to : change->from, role);
+        ctk_print("  %c %s %s", to ? '+' : '-', name, to ? to : from);
+    ctk_print("%s%s%s\n", ctk_equal(ctk_json_string(change, "role"), "host") ? " (host)" : "",
+              board ? " for " : "", board ? board : "");
 }
 
 /* How the new lock differs from the project's earlier one. */
 static void report_project(const ctk_invocation *call, const ctk_task *task)
 {
     const ctk_project *project = task->project;
-    const ctk_changes changes = ctk_project_changes(task->arena, &task->locked, &task->lock);
-    const bool is_update = task->lockfile_written && task->locked.targets.count;
-    cJSON *list = cJSON_AddArrayToObject(call->result, "changes");
+    cJSON *changes = cJSON_AddArrayToObject(call->result, "changes");
+    ctk_project_changes(task->arena, &task->locked, &task->lock, changes);
     if (task->edited)
         ctk_print("%s\n", task->edited);
-    if (is_update)
+    if (task->lockfile_written && task->locked.targets.count) {
         ctk_print("Updated %s%s\n", project->lock_file,
-                  changes.count ? ":" : ", with the same archives");
-    else if (task->lockfile_written)
+                  changes->child ? ":" : ", with the same archives");
+        for (const cJSON *change = changes->child; change; change = change->next)
+            print_change(change);
+    } else if (task->lockfile_written) {
         ctk_print("Wrote %s; commit it with %s\n", project->lock_file, project->file);
-    CTK_EACH (change, changes) {
-        add_change(list, change);
-        if (is_update)
-            print_change(task->arena, change);
     }
 }
 

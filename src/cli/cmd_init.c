@@ -171,7 +171,8 @@ static bool check_components(const ctk_invocation *call, ctk_task_options option
 {
     ctk_task task;
     options.refresh = true;
-    if (!ctk_task_open_project(call->arena, options, project, &task, err))
+    options.project = project;
+    if (!ctk_task_open(call->arena, options, &task, err))
         return false;
     ctk_strings names = project->profile.with;
     ctk_strings_add_each_once(call->arena, &names, project->profile.with_optional);

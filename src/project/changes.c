@@ -3,6 +3,8 @@
 
 static const char *version_of(ctk_arena *arena, const ctk_archive *archive)
 {
+    if (!archive)
+        return NULL;
     return archive->version ? archive->version : ctk_format(arena, "%.12s", archive->sha256.hex);
 }
 
@@ -17,61 +19,54 @@ static ctk_archives only_in(ctk_arena *arena, ctk_archives ours, ctk_archives th
     ctk_map seen = {0};
     ctk_archives found = {0};
     CTK_EACH (archive, theirs)
-        ctk_map_put(arena, &seen, identity(arena, archive), archive);
-    CTK_EACH (archive, ours) {
-        if (!ctk_map_get(&seen, identity(arena, archive)))
+        ctk_map_add(arena, &seen, identity(arena, archive));
+    CTK_EACH (archive, ours)
+        if (ctk_map_add(arena, &seen, identity(arena, archive)))
             CTK_PUSH(arena, found, *archive);
-        ctk_map_put(arena, &seen, identity(arena, archive), archive);
-    }
     return found;
 }
 
-static int by_name(const void *left, const void *right)
+/* The end of a list comes after every name. */
+static int compare_names(const ctk_archive *a, const ctk_archive *b)
 {
-    const ctk_change *a = left;
-    const ctk_change *b = right;
-    int order = strcmp(a->name, b->name);
+    if (!a || !b)
+        return a ? -1 : 1;
+    const int order = strcmp(a->name, b->name);
     return order ? order : strcmp(a->role, b->role);
 }
 
+/* Both lists are sorted, so a removed archive meets the one that replaced it. */
 static void add_changes(ctk_arena *arena, const char *board, ctk_archives before,
-                        ctk_archives after, ctk_changes *all)
+                        ctk_archives after, cJSON *changes)
 {
-    ctk_changes changes = {0};
     const ctk_archives removed = only_in(arena, before, after);
     const ctk_archives added = only_in(arena, after, before);
-    CTK_EACH (archive, removed)
-        CTK_PUSH(arena, changes,
-                 {board, archive->name, archive->role, version_of(arena, archive), NULL});
-    CTK_EACH (archive, added) {
-        const ctk_change change = {board, archive->name, archive->role, NULL,
-                                   version_of(arena, archive)};
-        ctk_change *replaced = NULL;
-        CTK_EACH (other, changes)
-            if (!other->to && by_name(other, &change) == 0)
-                replaced = other;
-        if (replaced)
-            replaced->to = change.to;
-        else
-            CTK_PUSH(arena, changes, change);
+    for (size_t r = 0, a = 0; r < removed.count || a < added.count;) {
+        const int order = compare_names(r < removed.count ? &removed.items[r] : NULL,
+                                        a < added.count ? &added.items[a] : NULL);
+        const ctk_archive *from = order <= 0 ? &removed.items[r++] : NULL;
+        const ctk_archive *to = order >= 0 ? &added.items[a++] : NULL;
+        cJSON *change = ctk_json_append_object(changes);
+        if (board)
+            ctk_json_add_string(change, "board", board);
+        ctk_json_add_string(change, "name", (to ? to : from)->name);
+        ctk_json_add_string(change, "role", (to ? to : from)->role);
+        ctk_json_add_string(change, "from", version_of(arena, from));
+        ctk_json_add_string(change, "to", version_of(arena, to));
     }
-    CTK_SORT(changes, by_name);
-    CTK_EACH (change, changes)
-        CTK_PUSH(arena, *all, *change);
 }
 
-ctk_changes ctk_project_changes(ctk_arena *arena, const ctk_lock *before, const ctk_lock *after)
+void ctk_project_changes(ctk_arena *arena, const ctk_lock *before, const ctk_lock *after,
+                         cJSON *changes)
 {
-    ctk_changes changes = {0};
     const ctk_archives none = {0};
     CTK_EACH (target, after->targets) {
         const ctk_target *old = ctk_lock_target(before, target->directory, target->name);
         add_changes(arena, target->directory, old ? old->archives : none, target->archives,
-                    &changes);
+                    changes);
     }
     CTK_EACH (old, before->targets)
         if (!ctk_lock_target(after, old->directory, old->name))
             add_changes(arena, old->directory ? old->directory : old->name, old->archives, none,
-                        &changes);
-    return changes;
+                        changes);
 }

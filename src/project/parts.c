@@ -202,11 +202,12 @@ bool ctk_task_edit_parts(ctk_arena *arena, ctk_task_options options, const char 
 {
     editor e = {.arena = arena, .components = ctk_components_load(arena)};
     ctk_project *edited = CTK_NEW(arena, ctk_project);
+    options.project = edited;
     if (!ctk_project_acquire(arena, directory, err) ||
         !ctk_project_open(arena, directory, &e.project, err) ||
         !edit_lists(&e, &options, adding, err) ||
         !ctk_project_parse(arena, directory, edited_text(&e), edited, err) ||
-        !ctk_task_open_project(arena, options, edited, task, err))
+        !ctk_task_open(arena, options, task, err))
         return false;
     task->unedited = e.project.text;
     if (e.done.count)

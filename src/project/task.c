@@ -49,9 +49,9 @@ static bool open_specs(ctk_task *task, ctk_error *err)
                                    ctk_tree_specs_sources(&task->catalog, task->specs), err);
 }
 
-static bool use_logins(const ctk_task *task, ctk_error *err)
+/* This run uses the logins and queries of the typed URLs, which the project file does not get. */
+static bool use_logins(const ctk_task *task, const cJSON *overrides, ctk_error *err)
 {
-    const cJSON *overrides = task->options.request.overrides;
     ctk_strings typed = ctk_json_strings(task->arena, overrides, "packages");
     ctk_strings_append(task->arena, &typed, task->options.names);
     CTK_PUSH(task->arena, typed, ctk_json_string_or(overrides, "manifest", ""));
@@ -66,19 +66,6 @@ static bool use_logins(const ctk_task *task, ctk_error *err)
     return true;
 }
 
-bool ctk_task_open_project(ctk_arena *arena, ctk_task_options options, const ctk_project *project,
-                           ctk_task *task, ctk_error *err)
-{
-    *task = (ctk_task){.arena = arena, .options = options};
-    if (!ctk_catalog_open(arena, &task->options.store, &task->catalog, err) ||
-        !use_logins(task, err))
-        return false;
-    task->project = project;
-    task->options.request =
-        (ctk_request){.host = options.request.host, .overrides = ctk_json_new_object(arena)};
-    return open_specs(task, err);
-}
-
 bool ctk_task_open(ctk_arena *arena, ctk_task_options options, ctk_task *task, ctk_error *err)
 {
     *task = (ctk_task){.arena = arena, .options = options};
@@ -86,6 +73,12 @@ bool ctk_task_open(ctk_arena *arena, ctk_task_options options, ctk_task *task, c
         return false;
     if (options.lock_file)
         return ctk_lock_load(arena, options.lock_file, &task->lock, err) && use_lock(task, err);
+    if (options.project) {
+        task->project = options.project;
+        task->options.request =
+            (ctk_request){.host = options.request.host, .overrides = ctk_json_new_object(arena)};
+        return use_logins(task, options.request.overrides, err) && open_specs(task, err);
+    }
     task->overridden = options.request.overrides->child != NULL;
     /* --target and --profile begin a request of their own. Other options add to the project's. */
     const char *directory = ctk_project_find(arena);

@@ -67,15 +67,8 @@ bool ctk_project_is_up_to_date(const ctk_project *project, const ctk_project_boa
 ctk_bytes ctk_project_set_list(ctk_arena *arena, ctk_bytes text, const char *key,
                                ctk_strings items);
 
-/* changes.c. FROM is NULL for an archive that was added, and TO for one that was removed. */
-typedef struct {
-    const char *board; /* NULL for the only one */
-    const char *name;
-    const char *role;
-    const char *from;
-    const char *to;
-} ctk_change;
-typedef CTK_VECTOR(ctk_change) ctk_changes;
-ctk_changes ctk_project_changes(ctk_arena *arena, const ctk_lock *before, const ctk_lock *after);
+/* changes.c. Appends to the array CHANGES an object for each archive, as `add --json` prints it. */
+void ctk_project_changes(ctk_arena *arena, const ctk_lock *before, const ctk_lock *after,
+                         cJSON *changes);
 
 #endif

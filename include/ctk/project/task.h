@@ -9,8 +9,9 @@
 typedef struct {
     const char *command; /* its name, for messages */
     ctk_request request;
-    ctk_strings names;     /* parts that were not said to be components or packages */
-    const char *lock_file; /* NULL: the lock is planned from the request */
+    const ctk_project *project; /* one that the request has been written into, or NULL */
+    ctk_strings names;          /* parts that were not said to be components or packages */
+    const char *lock_file;      /* NULL: the lock is planned from the request */
     ctk_store_options store;
     const char *output; /* NULL for the default */
     const char *board;  /* the only one of the project's to make a tree for, or NULL */
@@ -36,10 +37,6 @@ typedef struct {
 
 /* Reads the files that the options name; asks nothing of any source. */
 bool ctk_task_open(ctk_arena *arena, ctk_task_options options, ctk_task *task, ctk_error *err);
-/* The same for a project that the options' request has already been written into. This run uses
- * the logins and queries of their URLs, which the project file does not get. */
-bool ctk_task_open_project(ctk_arena *arena, ctk_task_options options, const ctk_project *project,
-                           ctk_task *task, ctk_error *err);
 /* Sets the lock. */
 bool ctk_task_plan(ctk_task *task, ctk_error *err);
 
