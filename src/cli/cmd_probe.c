@@ -8,14 +8,6 @@ static const ctk_option options[] = {
     {0},
 };
 
-/* "lab/orin.json" is the profile "orin". */
-static const char *profile_name(ctk_arena *arena, const char *file)
-{
-    const char *name = ctk_path_name(file ? file : "");
-    name = ctk_copy_n(arena, name, strlen(name) - (ctk_ends_with(name, ".json") ? 5 : 0));
-    return *name ? name : "board";
-}
-
 static void report(const ctk_invocation *call, const ctk_match *match, const char *file)
 {
     ctk_arena *arena = call->arena;
@@ -46,9 +38,10 @@ static bool run(ctk_invocation *call, ctk_error *err)
 {
     ctk_arena *arena = call->arena;
     const char *file = ctk_cli_value(call, "output");
+    const char *name = ctk_profile_name_of(arena, file ? file : "");
     ctk_match match;
     if (!ctk_check_output(file, NULL, (ctk_strings){0}, err) ||
-        !ctk_probe(arena, call->operands.items[0], profile_name(arena, file), &match, err))
+        !ctk_probe(arena, call->operands.items[0], *name ? name : "board", &match, err))
         return false;
     const ctk_bytes text = ctk_bytes_of(ctk_json_text(arena, match.document));
     if (file && !ctk_output_file_write(file, text, err))

@@ -94,8 +94,7 @@ ctk_archives ctk_lock_archives(ctk_arena *arena, const ctk_lock *lock)
 {
     ctk_archives all = {0};
     CTK_EACH (target, lock->targets)
-        CTK_EACH (archive, target->archives)
-            CTK_PUSH(arena, all, *archive);
+        CTK_APPEND(arena, all, target->archives);
     CTK_SORT(all, by_use);
     ctk_archives unique = {0};
     CTK_EACH (archive, all)
@@ -109,12 +108,10 @@ uint64_t ctk_lock_download_size(const ctk_lock *lock)
     CTK_SCOPED_ARENA(arena);
     ctk_map seen = {0};
     uint64_t total = 0;
-    CTK_EACH (target, lock->targets) {
-        CTK_EACH (archive, target->archives) {
-            total += ctk_map_get(&seen, archive->sha256.hex) ? 0 : archive->size;
-            ctk_map_put(&arena, &seen, archive->sha256.hex, archive);
-        }
-    }
+    CTK_EACH (target, lock->targets)
+        CTK_EACH (archive, target->archives)
+            if (ctk_map_add(&arena, &seen, archive->sha256.hex))
+                total += archive->size;
     return total;
 }
 

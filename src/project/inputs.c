@@ -33,10 +33,10 @@ static ctk_strings all_inputs(const ctk_task *task)
 {
     ctk_arena *arena = task->arena;
     ctk_strings inputs = ctk_task_files(task);
-    static const char *const variables[] = {"NETRC", "CURL_CA_BUNDLE", "SSL_CERT_FILE",
-                                            "SSL_CERT_DIR"};
-    for (size_t i = 0; i < CTK_COUNT(variables); i++)
-        add(arena, &inputs, getenv(variables[i]));
+    const ctk_strings variables =
+        CTK_ARGV(arena, "NETRC", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR");
+    CTK_EACH (name, variables)
+        add(arena, &inputs, getenv(*name));
     ctk_store_add_files_read(task->catalog.store, &inputs);
     ctk_archives archives = ctk_lock_archives(arena, &task->lock);
     CTK_EACH (archive, archives)
