@@ -12,18 +12,16 @@ libctk_a_SOURCES += \
 	src/base/log.c \
 	src/base/map.c \
 	src/base/names.c \
-	src/base/optional.c \
 	src/base/output_file.c \
 	src/base/parallel.c \
 	src/base/path.c \
 	src/base/process.c \
 	src/base/quote.c \
+	src/base/read.c \
 	src/base/schema.c \
 	src/base/stage.c \
-	src/base/stream.c \
 	src/base/text.c \
 	src/base/tmpfile.c \
-	src/base/user_text.c \
 	src/base/version.c
 
 nodist_libctk_a_SOURCES = embedded_files.c

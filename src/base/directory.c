@@ -61,6 +61,13 @@ bool ctk_list_directory(ctk_arena *arena, const char *path, ctk_strings *names, 
     return true;
 }
 
+ctk_strings ctk_optional_names(ctk_arena *arena, const char *path)
+{
+    ctk_strings names;
+    ctk_error ignored;
+    return ctk_list_directory(arena, path, &names, &ignored) ? names : (ctk_strings){0};
+}
+
 /* By their bare names, which saves looking up the directory's path for each. */
 static ctk_strings remove_files(ctk_arena *arena, const char *path, ctk_strings names)
 {

@@ -133,22 +133,6 @@ const char *ctk_follow_in(ctk_arena *arena, const char *root, const char *path)
     return inner ? ctk_path_join(arena, root, inner) : NULL;
 }
 
-bool ctk_read_file(ctk_arena *arena, const char *path, size_t limit, ctk_bytes *content,
-                   ctk_error *err)
-{
-    CTK_SCOPED_FD fd = ctk_open(path, O_RDONLY, 0);
-    if (fd < 0) {
-        ctk_fail_errno(err, "cannot read %s", path);
-        err->absent = errno == ENOENT || errno == ENOTDIR;
-        return false;
-    }
-    ctk_bounded_buffer text = {{.arena = arena}, limit, path};
-    if (!ctk_read_all(fd, path, ctk_sink_bounded, &text, err))
-        return false;
-    *content = ctk_buffer_bytes(&text.buffer);
-    return true;
-}
-
 bool ctk_write_all(int fd, const void *data, size_t size, const char *name, ctk_error *err)
 {
     for (const char *next = data; size;) {

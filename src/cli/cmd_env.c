@@ -62,12 +62,12 @@ static bool run(ctk_invocation *call, ctk_error *err)
     /* Not ctk_print, which would rewrite odd bytes of the path. csh's eval joins the lines. */
     CTK_EACH (variable, variables)
         if (ctk_cli_flag(call, "json"))
-            ctk_json_add_string(call->result, variable->name,
-                                ctk_variable_applied(call->arena, variable));
+            ctk_json_add_string(call->result, variable->name, variable->value);
         else
             printf("%s %s%s%s%s;\n", syntax->command, variable->name, syntax->separator,
-                   syntax->quote(call->arena, variable->value),
-                   variable->prepend ? syntax->rest_of_path : "");
+                   syntax->quote(call->arena,
+                                 variable->prepended ? variable->prepended : variable->value),
+                   variable->prepended ? syntax->rest_of_path : "");
     return true;
 }
 

@@ -86,7 +86,7 @@ static bool run(ctk_invocation *call, ctk_error *err)
     ctk_process process = {.argv = call->program};
     CTK_EACH (variable, variables)
         CTK_PUSH(arena, process.environment,
-                 ctk_format(arena, "%s=%s", variable->name, ctk_variable_applied(arena, variable)));
+                 ctk_format(arena, "%s=%s", variable->name, variable->value));
     /* Files get their times from the coarse clock. */
     struct timespec start;
     clock_gettime(CLOCK_REALTIME_COARSE, &start);

@@ -40,20 +40,14 @@ bool ctk_tree_environment(ctk_arena *arena, const ctk_tree *tree, ctk_variables 
         ctk_warn("%s", ctk_replace(arena, *message, "env.sh: warning: ", ""));
 
     *variables = (ctk_variables){0};
-    CTK_PUSH(arena, *variables, {"PATH", ctk_tree_path(arena, tree, "bin"), true});
+    const char *bin = ctk_tree_path(arena, tree, "bin"), *path = getenv("PATH");
+    path = ctk_format(arena, "%s:%s", bin, path && *path ? path : "/usr/bin:/bin");
+    CTK_PUSH(arena, *variables, {"PATH", path, bin});
     const char *value = outcome.output.data, *end = value + outcome.output.size;
     for (size_t i = 0; i < names.count && value < end; i++, value += strlen(value) + 1)
-        CTK_PUSH(arena, *variables, {names.items[i], value, false});
+        CTK_PUSH(arena, *variables, {names.items[i], value, NULL});
     if (names.count && variables->count > names.count)
         return true;
     ctk_fail(err, CTK_FAILED, "%s is missing or damaged", file);
     return ctk_remedy(err, "assemble the tree again");
-}
-
-const char *ctk_variable_applied(ctk_arena *arena, const ctk_variable *variable)
-{
-    if (!variable->prepend)
-        return variable->value;
-    const char *old = getenv(variable->name);
-    return ctk_format(arena, "%s:%s", variable->value, old && *old ? old : "/usr/bin:/bin");
 }

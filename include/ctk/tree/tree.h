@@ -36,7 +36,7 @@ void ctk_tree_warn_of_path(const char *root);
 typedef struct {
     const char *name;
     const char *value;
-    bool prepend; /* a search path: the value goes before what the variable holds */
+    const char *prepended; /* for a search path, what the value adds to it; else NULL */
 } ctk_variable;
 typedef CTK_VECTOR(ctk_variable) ctk_variables;
 
@@ -44,8 +44,6 @@ typedef CTK_VECTOR(ctk_variable) ctk_variables;
  * status 2 where the tree's path cannot be put on PATH. */
 bool ctk_tree_environment(ctk_arena *arena, const ctk_tree *tree, ctk_variables *variables,
                           ctk_error *err);
-/* What the variable holds once it is applied to this process's environment. */
-const char *ctk_variable_applied(ctk_arena *arena, const ctk_variable *variable);
 
 /* output.c. Fails with status 2 if replacing the file or directory OUTPUT would destroy one of the
  * command's INPUTS (files or directories), or a file that belongs to any tree. TREE is the tree
