@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    CHUNK_SIZE = 128 * 1024
+};
+
 void ctk_close(int *fd)
 {
     int number = errno;
@@ -131,6 +135,18 @@ const char *ctk_follow_in(ctk_arena *arena, const char *root, const char *path)
 {
     const char *inner = root ? ctk_resolve_in(arena, root, path, NULL) : NULL;
     return inner ? ctk_path_join(arena, root, inner) : NULL;
+}
+
+bool ctk_read_all(int fd, const char *name, ctk_sink *sink, void *context, ctk_error *err)
+{
+    char chunk[CHUNK_SIZE];
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk))) != 0;) {
+        if (got < 0)
+            return ctk_fail_errno(err, "cannot read %s", name);
+        if (!sink(context, (ctk_bytes){chunk, (size_t)got}, err))
+            return false;
+    }
+    return true;
 }
 
 bool ctk_write_all(int fd, const void *data, size_t size, const char *name, ctk_error *err)

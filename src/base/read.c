@@ -1,25 +1,12 @@
-/* Reading files. */
+/* Reading whole files into memory. */
 #include "ctk/base/fs.h"
 
 #include <iconv.h>
 
 enum {
-    CHUNK_SIZE = 128 * 1024,
     MAX_TEXT_SIZE = 16 << 20,
     MAX_SIZE = 1 << 30
 };
-
-bool ctk_read_all(int fd, const char *name, ctk_sink *sink, void *context, ctk_error *err)
-{
-    char chunk[CHUNK_SIZE];
-    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk))) != 0;) {
-        if (got < 0)
-            return ctk_fail_errno(err, "cannot read %s", name);
-        if (!sink(context, (ctk_bytes){chunk, (size_t)got}, err))
-            return false;
-    }
-    return true;
-}
 
 bool ctk_sink_buffer(void *buffer, ctk_bytes chunk, ctk_error *err)
 {
