@@ -18,17 +18,21 @@ static uint64_t charge(const ctk_ticket *ticket)
 /* One that is alone may have any amount. */
 static bool fits(const ctk_pool *pool, const ctk_ticket *ticket)
 {
-    return ticket->has_memory || !pool->memory_used ||
+    return !pool->memory_used ||
            pool->memory_used + charge(ticket) <= pool->cores * MEMORY_PER_CORE;
 }
 
-/* One that has memory goes before one that waits for it, however urgent that is. */
-static bool is_outranked(const ctk_pool *pool, const ctk_ticket *ticket)
+/* The ticket that gets the next core, or NULL. Memory is given strictly by rank. While the first in
+ * that line does not fit, those that have memory go on, since only they can free it. */
+static const ctk_ticket *next_in_line(const ctk_pool *pool)
 {
-    for (const ctk_ticket *other = pool->waiting; other; other = other->next)
-        if (other->rank < ticket->rank && (!ticket->has_memory || fits(pool, other)))
-            return true;
-    return false;
+    const ctk_ticket *begun = NULL, *fresh = NULL;
+    for (const ctk_ticket *each = pool->waiting; each; each = each->next) {
+        const ctk_ticket **best = each->has_memory ? &begun : &fresh;
+        if (!*best || each->rank < (*best)->rank)
+            *best = each;
+    }
+    return fresh && fits(pool, fresh) && (!begun || fresh->rank < begun->rank) ? fresh : begun;
 }
 
 static void set_holdings(ctk_pool *pool, ctk_ticket *ticket, bool core, bool memory)
@@ -46,7 +50,7 @@ static void wait_in_line(ctk_pool *pool, ctk_ticket *ticket)
     ticket->next = pool->waiting;
     pool->waiting = ticket;
     while (ticket->rank != CTK_CANCELLED &&
-           (pool->cores_used >= pool->cores || !fits(pool, ticket) || is_outranked(pool, ticket)))
+           (pool->cores_used >= pool->cores || next_in_line(pool) != ticket))
         pthread_cond_wait(&pool->changed, &pool->lock);
     ctk_ticket **link = &pool->waiting;
     while (*link != ticket)
@@ -57,7 +61,8 @@ static void wait_in_line(ctk_pool *pool, ctk_ticket *ticket)
 bool ctk_pool_acquire(ctk_pool *pool, ctk_ticket *ticket)
 {
     pthread_mutex_lock(&pool->lock);
-    if (!ticket->has_core || is_outranked(pool, ticket)) {
+    const ctk_ticket *next = next_in_line(pool);
+    if (!ticket->has_core || (next && next->rank < ticket->rank)) {
         set_holdings(pool, ticket, false, ticket->has_memory);
         wait_in_line(pool, ticket);
         set_holdings(pool, ticket, true, true);

@@ -1,7 +1,10 @@
 /* Skipping and threads must give just what plain decoding would: the bytes that went in. */
 #include "store_support.h"
 
+#include "ctk/archive/pool.h"
+
 #include <lzma.h>
+#include <sched.h>
 
 enum {
     KIB = 1024,
@@ -172,6 +175,49 @@ static void a_flipped_byte_is_never_taken_for_another_archive(void **state)
     }
 }
 
+typedef struct {
+    ctk_pool *pool;
+    ctk_ticket ticket;
+    pthread_t thread;
+} decoder;
+
+static void *decode_once(void *argument)
+{
+    decoder *d = argument;
+    ctk_pool_acquire(d->pool, &d->ticket);
+    ctk_pool_release(d->pool, &d->ticket, true);
+    return NULL;
+}
+
+static void start_waiting(decoder *d)
+{
+    assert_int_equal(pthread_create(&d->thread, NULL, decode_once, d), 0);
+    for (bool waits = false; !waits; sched_yield()) {
+        pthread_mutex_lock(&d->pool->lock);
+        waits = d->pool->waiting == &d->ticket;
+        pthread_mutex_unlock(&d->pool->lock);
+    }
+}
+
+/* The small one would fit, but stands behind a large one that needs the running one's memory. */
+static void a_decoder_does_not_give_way_to_one_that_cannot_start(void **state)
+{
+    (void)state;
+    ctk_pool pool;
+    ctk_pool_init(&pool, 2, NULL);
+    ctk_ticket running = {.memory = 65 << 20, .rank = 3};
+    decoder large = {&pool, .ticket = {.memory = 65 << 20, .rank = 1}};
+    decoder small = {&pool, .ticket = {.memory = 1 << 20, .rank = 2}};
+    assert_true(ctk_pool_acquire(&pool, &running));
+    start_waiting(&large);
+    start_waiting(&small);
+    assert_true(ctk_pool_acquire(&pool, &running));
+    ctk_pool_release(&pool, &running, true);
+    pthread_join(large.thread, NULL);
+    pthread_join(small.thread, NULL);
+    assert_int_equal(pool.memory_used, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +225,7 @@ int main(void)
         cmocka_unit_test(blocks_inside_unwanted_members_are_not_decoded),
         cmocka_unit_test(a_cut_archive_is_refused_wherever_it_ends),
         cmocka_unit_test(a_flipped_byte_is_never_taken_for_another_archive),
+        cmocka_unit_test(a_decoder_does_not_give_way_to_one_that_cannot_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
