@@ -7,10 +7,9 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
-#include <sys/sendfile.h>
 
 enum {
-    COPY_STEP = 32 << 20
+    CHUNK_SIZE = 128 * 1024
 };
 
 unsigned ctk_store_member_mode(const ctk_member *member)
@@ -31,10 +30,20 @@ static bool open_data(const ctk_member *member, int *fd, ctk_error *err)
     return *fd >= 0 || ctk_fail_errno(err, "cannot read %s", member->file);
 }
 
-static bool fail_changed(const ctk_member *member, ctk_error *err)
+static bool read_data(const ctk_member *member, int fd, uint64_t offset, char *data, size_t size,
+                      ctk_error *err)
 {
-    ctk_fail(err, CTK_FAILED, "%s was changed during this run", member->file);
-    return ctk_remedy(err, "run the command again, which repairs the cache");
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(fd, data + done, size - done, (off_t)(member->offset + offset + done));
+        if (got < 0)
+            return ctk_fail_errno(err, "cannot read %s", member->file);
+        if (got == 0) {
+            ctk_fail(err, CTK_FAILED, "%s was changed during this run", member->file);
+            return ctk_remedy(err, "run the command again, which repairs the cache");
+        }
+        done += (size_t)got;
+    }
+    return true;
 }
 
 bool ctk_store_member_content(ctk_arena *arena, const ctk_member *member, ctk_bytes *content,
@@ -45,26 +54,19 @@ bool ctk_store_member_content(ctk_arena *arena, const ctk_member *member, ctk_by
         return false;
     char *data = ctk_alloc(arena, member->size + 1, 1);
     *content = (ctk_bytes){data, member->size};
-    for (size_t done = 0; done < member->size;) {
-        ssize_t got = pread(fd, data + done, member->size - done, (off_t)(member->offset + done));
-        if (got <= 0)
-            return got ? ctk_fail_errno(err, "cannot read %s", member->file)
-                       : fail_changed(member, err);
-        done += (size_t)got;
-    }
-    return true;
+    return read_data(member, fd, 0, data, member->size, err);
 }
 
+/* Not sendfile, which some file systems refuse, such as eCryptfs. */
 static bool copy_member(const ctk_member *member, int from, int to, const char *path,
                         ctk_error *err)
 {
-    const off_t end = (off_t)(member->offset + member->size);
-    for (off_t offset = (off_t)member->offset; offset < end;) {
-        if (!ctk_interrupt_check(err))
+    char chunk[CHUNK_SIZE];
+    for (uint64_t done = 0; done < member->size; done += sizeof chunk) {
+        const size_t size = MIN(member->size - done, sizeof chunk);
+        if (!ctk_interrupt_check(err) || !read_data(member, from, done, chunk, size, err) ||
+            !ctk_write_all(to, chunk, size, path, err))
             return false;
-        ssize_t count = sendfile(to, from, &offset, (size_t)MIN(end - offset, COPY_STEP));
-        if (count <= 0)
-            return count ? ctk_fail_file(err, "write", path) : fail_changed(member, err);
     }
     return true;
 }

@@ -95,12 +95,10 @@ static bool fetch_missing(ctk_store *store, selections all, ctk_error *err)
     ctk_fetches round = {0};
     ctk_map taken = {0};
     CTK_EACH (s, all)
-        if (!(*s)->ready && !ctk_map_get(&taken, (*s)->blob->sha256.hex)) {
-            ctk_map_put(&arena, &taken, (*s)->blob->sha256.hex, *s);
+        if (!(*s)->ready && ctk_map_add(&arena, &taken, (*s)->blob->sha256.hex))
             CTK_PUSH(&arena, round,
                      {store, *(*s)->blob, .consume = extract, .context = *s, .kind = CTK_UNPACKED,
                       .key = (*s)->key});
-        }
     return !round.count ||
            (ctk_fetch_all(store, round, 2, fetch_job, err) && fetch_missing(store, all, err));
 }
