@@ -91,21 +91,26 @@ static bool inspect(size_t index, void *context, ctk_error *err)
     return ctk_remedy(err, "write to a new directory, or remove that file if nothing needs it");
 }
 
-static bool export_file(ctk_fetch *fetch, ctk_error *err)
+static bool move_in(const mirror_file *file, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    const mirror_file *p = fetch->context;
-    return ctk_fetch_blob(fetch, err) &&
-           ctk_make_directories(ctk_path_parent(&arena, p->path), err) &&
-           (rename(p->staged, p->path) == 0 || ctk_fail_file(err, "write", p->path));
+    return ctk_make_directories(ctk_path_parent(&arena, file->path), err) &&
+           (rename(file->staged, file->path) == 0 || ctk_fail_file(err, "write", file->path));
 }
 
-static bool export_missing(const exporter *x, ctk_read_as format, ctk_error *err)
+static bool export_file(ctk_fetch *fetch, ctk_error *err)
+{
+    return ctk_fetch_blob(fetch, err) &&
+           (fetch->format == CTK_READ_PLAIN || move_in(fetch->context, err));
+}
+
+/* No index is replaced until all is there, so a failed download leaves the mirror as it served. */
+static bool export_missing(const exporter *x, ctk_error *err)
 {
     ctk_fetches missing = {0};
     uint64_t total = 0;
     CTK_EACH (fetch, x->files)
-        if (fetch->format == format && !((const mirror_file *)fetch->context)->present) {
+        if (!((const mirror_file *)fetch->context)->present) {
             CTK_PUSH(x->arena, missing, *fetch);
             total += fetch->blob.size;
         }
@@ -113,6 +118,9 @@ static bool export_missing(const exporter *x, ctk_read_as format, ctk_error *err
     if (!ctk_fetch_all(x->store, missing, 0, export_file, err))
         return false;
     ctk_kill_point("mirror-archives");
+    CTK_EACH (fetch, missing)
+        if (fetch->format == CTK_READ_PLAIN && !move_in(fetch->context, err))
+            return false;
     return true;
 }
 
@@ -269,8 +277,7 @@ bool ctk_store_export(ctk_store *store, const ctk_blob *blobs, size_t count, con
         return false;
     bool done = ctk_make_directories(x.work, err) &&
                 ctk_parallel(x.files.count, store->cores, inspect, &x, err) &&
-                export_missing(&x, CTK_READ_TAR, err) && export_missing(&x, CTK_READ_PLAIN, err) &&
-                write_documents(&x, err);
+                export_missing(&x, err) && write_documents(&x, err);
     ctk_error ignored;
     ctk_remove_all(x.work, &ignored);
     return done && (syncfs(lock) == 0 || ctk_fail_file(err, "write", directory));

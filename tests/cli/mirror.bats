@@ -72,6 +72,19 @@ setup_file() {
     assert_right_tree tree
 }
 
+@test "a mirror gets no index until all of them have arrived" {
+    copy_small_world
+    local request=(--host x86_64 --profile "$PROFILE" --cuda 12.6 --package zlib1g-dev) lost
+    ctk mirror -q "${request[@]}" -o whole
+    run find whole -name 'Packages*' -printf '%s %P\n'
+    ((${#lines[@]} > 1))
+    lost=$(sort -n <<<"$output" | sed -n '1s/.* //p')
+    # The cache still has it expanded, which serves the plan but not a mirror.
+    rm -r "world/${lost%/*}"
+    run -3 ctk mirror "${request[@]}" -o gap
+    assert_equal "$(find gap -name 'Packages*')" ''
+}
+
 @test "a mirror holds a user's own manifest and board, for when they are gone" {
     use_small_world
     small_tree first
