@@ -128,7 +128,6 @@ static bool relocate(const ctk_bundler *self, ctk_part *part, spelling prefix)
     return !replacement;
 }
 
-/* A directory may yet be copied to the path that its files name. A package or an image cannot. */
 static bool may_name(const ctk_bundler *self, const ctk_part *part, spelling as)
 {
     if (!as.compiled_only)
@@ -137,14 +136,17 @@ static bool may_name(const ctk_bundler *self, const ctk_part *part, spelling as)
            !ctk_bundle_holder(self->python.venvs, part->path);
 }
 
-/* A directory that was configured for /opt/NAME can be copied there, and the setup scripts of a
- * workspace name their prefix only for shells that cannot tell where a script is. */
+/* A directory that is for /opt/NAME, or was installed in /usr/local itself, can be copied there. A
+ * workspace's setup scripts name their prefix only for shells that cannot tell where a script is.
+ */
 static bool stops_bundle(const ctk_bundler *self, const char *path, spelling as)
 {
     if (ctk_json_matches(self->data, "build_only", path))
         return false;
-    return self->bundle->location || !((as.is_guess && ctk_starts_with(as.path, "/opt/")) ||
-                                       ctk_json_matches(self->data, "setup_scripts", path));
+    const bool has_home =
+        ctk_starts_with(as.path, "/opt/") || (!as.is_guess && ctk_equal(as.path, "/usr/local"));
+    return self->bundle->location ||
+           !(has_home || ctk_json_matches(self->data, "setup_scripts", path));
 }
 
 static bool relocate_all(const ctk_bundler *self, const char *prefix, spelling as, ctk_error *err)
@@ -175,13 +177,15 @@ static bool relocate_all(const ctk_bundler *self, const char *prefix, spelling a
     const char *verb = count > 1 ? ctk_format(arena, "and %zu more name", count - 1) : "names";
     const char *wanted = location ? location : "/opt/NAME";
     if (fault)
-        ctk_audit_find(self->audit, CTK_FINDING_BUILD_MACHINE_PATH, fault->source,
-                       ctk_format(arena,
-                                  "configure the build with the prefix %s, install it with "
-                                  "DESTDIR=stage, and bundle stage%s",
-                                  wanted, wanted),
-                       "%s the directory %s, but the files will be in %s", verb, as.path,
-                       location ? location : "another");
+        ctk_audit_find(
+            self->audit, CTK_FINDING_BUILD_MACHINE_PATH, fault->source,
+            ctk_format(arena,
+                       "configure the build with the prefix %s, install it with "
+                       "DESTDIR=stage, and bundle stage%s; if the path is never used, or "
+                       "will be there, give --allow build-machine-path",
+                       wanted, wanted),
+            "%s the directory %s, but the files will be in %s", verb, as.path,
+            location ? location : "another");
     else if (first)
         ctk_warn("%s %s the directory %s, so %s only there; make such paths relative "
                  "to the file, or configure the build for the directory that it will run from",

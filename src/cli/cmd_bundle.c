@@ -188,6 +188,7 @@ static const ctk_option options[] = {
      .repeatable = true},
     {.name = "no-os-libraries", .help = "leave out the libraries that the target's OS provides"},
     {.name = "use-board", .help = "leave out the libraries that JetPack has installed"},
+    {"allow", 0, "KIND[:GLOB]", "accept findings of this kind, in files that match", true},
     {.name = "despite-errors", .help = "write the bundle even if it does not pass check"},
     {0},
 };

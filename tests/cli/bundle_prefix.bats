@@ -192,7 +192,20 @@ setup_file() {
     for format in dir deb; do
         report 1 bundle "$TREE" p --format $format -o out.$format
         assert_findings 'error build-machine-path p/bin/app'
-        assert_said 'names the directory /usr/local'
+        assert_said 'names the directory /usr/local' '--allow build-machine-path'
+    done
+    ctk bundle "$TREE" p -o out --allow build-machine-path:bin/app
+}
+
+@test "bundle: a directory from /usr/local or /opt/NAME itself may name that path" {
+    unshare -Urm true 2>/dev/null || skip "needs user namespaces"
+    for prefix in /usr/local /opt/app; do
+        local top=${prefix%/app}
+        make_prefix "root$prefix"
+        echo "model: $prefix/share/app" >"root$prefix/share/app/settings.yaml"
+        run -0 unshare -Urm sh -c 'mount --bind "root$0" "$0" && exec "$@"' "$top" \
+            "$CTK_SYSROOT" bundle "$TREE" "$prefix" -o out
+        assert_contains "$output" "names the directory $prefix, so the bundle works only there"
     done
 }
 
