@@ -109,11 +109,11 @@ bool ctk_image_write(ctk_arena *arena, const ctk_image_contents *contents,
     if (options->base &&
         !ctk_base_image_open(arena, options->base, image->architecture, &base, err))
         return false;
-    if (contents->layers.count && !ctk_config_prepare(&base, contents, err))
+    if (!ctk_check_output(options->output, NULL, CTK_ARGV(arena, base.layout), err) ||
+        (contents->layers.count && !ctk_config_prepare(&base, contents, err)))
         return false;
     ctk_output *output = NULL;
-    return ctk_check_output(options->output, NULL, CTK_ARGV(arena, base.layout), err) &&
-           ctk_output_open(arena, options->output, &output, err) &&
+    return ctk_output_open(arena, options->output, &output, err) &&
            write_layers(output, &base, contents->layers, image, err) &&
            write_documents(output, base.config, &tag, image, err) &&
            ctk_output_publish(output, &image->size, err);
