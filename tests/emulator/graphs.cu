@@ -3,6 +3,8 @@
 
 #include <thread>
 
+extern "C" cudaError_t cudaMemcpy_ptds(void *, const void *, size_t, cudaMemcpyKind);
+
 static cudaStream_t origin, side, apart;
 static cudaEvent_t inside, outside, passed;
 static cudaGraph_t graph;
@@ -91,6 +93,10 @@ static void check_rules()
     DURING(Global, (follow(side, origin), launch(side), follow(origin, side), launch(side)),
            cudaSuccess, cudaErrorStreamCaptureUnjoined);
     EXPECT(status_of(side) == cudaStreamCaptureStatusNone);
+    // This is cudaMemcpy with per-thread default streams.
+    MUST(begin(cudaStreamPerThread));
+    EXPECT(cudaMemcpy_ptds(pinned, device, 4, cudaMemcpyDefault) == unsupported);
+    EXPECT(cudaStreamEndCapture(cudaStreamPerThread, &graph) == cudaErrorStreamCaptureInvalidated);
     EXPECT(begin(cudaStreamLegacy) == unsupported);
     EXPECT(cudaStreamEndCapture(origin, &graph) == cudaErrorIllegalState);
     MUST(begin(origin));
@@ -100,16 +106,25 @@ static void check_rules()
     MUST(allocate());
 }
 
-static cudaGraph_t pipeline(int digit, bool longer = false)
+enum Change {
+    SAME,
+    LONGER,
+    IN_ONE_STREAM,
+    COPY_FOR_FILL
+};
+
+static cudaGraph_t pipeline(int digit, Change change = SAME)
 {
     MUST(begin(origin));
     MUST(cudaMemcpyAsync(device, &pageable, sizeof(int), cudaMemcpyDefault, origin));
     MUST(follow(side, origin));
-    MUST(launch(side, digit));
-    MUST(cudaMemsetAsync(device + 1, 1, sizeof(int), origin));
+    MUST(launch(change == IN_ONE_STREAM ? origin : side, digit));
+    MUST(change == COPY_FOR_FILL
+             ? cudaMemcpyAsync(device + 1, &pageable, sizeof(int), cudaMemcpyDefault, origin)
+             : cudaMemsetAsync(device + 1, 1, sizeof(int), origin));
     MUST(follow(origin, side));
     MUST(launch(origin, 9));
-    if (longer)
+    if (change == LONGER)
         MUST(launch(origin));
     MUST(cudaMemcpyAsync(pinned, device, 2 * sizeof(int), cudaMemcpyDefault, origin));
     MUST(cudaLaunchHostFunc(
@@ -162,8 +177,13 @@ static void check_replays()
     EXPECT(replay(3) == 319 && pinned[1] == 0x01010101);
     EXPECT(replay(4) == 419 && pinned[2] == 319 + 419);
     EXPECT(update(pipeline(2)) == cudaGraphExecUpdateSuccess && replay(5) == 529);
-    EXPECT(update(pipeline(3, true)) == cudaGraphExecUpdateErrorTopologyChanged &&
-           replay(6) == 629);
+    EXPECT(update(pipeline(3, LONGER)) == cudaGraphExecUpdateErrorTopologyChanged);
+    EXPECT(update(pipeline(3, IN_ONE_STREAM)) == cudaGraphExecUpdateErrorTopologyChanged);
+    EXPECT(update(pipeline(3, COPY_FOR_FILL)) == cudaGraphExecUpdateErrorNodeTypeChanged);
+    // A launch waits for the one before, in whichever stream.
+    pinned[2] = 0, pageable = 6;
+    MUST(cudaGraphLaunch(ready, side));
+    EXPECT(replay(6) == 629 && pinned[2] == 2 * 629);
     // A launch outlives its graph.
     pinned[2] = 0;
     MUST(cudaGraphLaunch(ready, 0));

@@ -68,6 +68,8 @@ static cudaError_t issue(Transfer transfer, bool among_hosts, Stream *stream)
                         : among_hosts || to == cudaMemoryTypeUnregistered ||
                               (to == cudaMemoryTypeHost && from <= cudaMemoryTypeHost) ||
                               (stages && size > staging_bytes);
+    if (prompt && waits)
+        TRY(refuse_if_captured(stream->captured, cudaErrorStreamCaptureUnsupported));
     if (is_capturing(stream))
         stages = waits = false;
     Transfer *queued = allocate(sizeof transfer + (stages && !waits ? size : 0));
@@ -76,8 +78,8 @@ static cudaError_t issue(Transfer transfer, bool among_hosts, Stream *stream)
         queued->from = transfer.to = (Box){queued + 1, extent.width, extent.width * extent.height};
         run_transfer(&transfer, 0);
     }
-    Work work = {prompt ? WORK_PROMPT : WORK_COPY, run_transfer, .data = queued, sizeof transfer};
-    uint64_t number = enqueue(stream, work);
+    unsigned kind = prompt ? WORK_PROMPT : queued->from.start ? WORK_COPY : WORK_FILL;
+    uint64_t number = enqueue(stream, (Work){kind, run_transfer, .data = queued, sizeof transfer});
     return waits ? wait_for(NULL, number) : cudaSuccess;
 }
 
@@ -158,10 +160,10 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *given, cudaStream_
     copy.dstPos.x *= to_unit;
     copy.srcPos.x *= from_unit;
     copy.extent.width *= MAX(to_unit, from_unit);
-    return copy_box(to ? box_in_array(copy.dstArray, copy.dstPos, copy.extent)
-                       : box_at(copy.dstPtr, copy.dstPos),
-                    from ? box_in_array(copy.srcArray, copy.srcPos, copy.extent)
-                         : box_at(copy.srcPtr, copy.srcPos),
+    return copy_box(copy.dstArray ? box_in_array(copy.dstArray, copy.dstPos, copy.extent)
+                                  : box_at(copy.dstPtr, copy.dstPos),
+                    copy.srcArray ? box_in_array(copy.srcArray, copy.srcPos, copy.extent)
+                                  : box_at(copy.srcPtr, copy.srcPos),
                     copy.extent, copy.kind, stream);
 }
 

@@ -8,14 +8,16 @@
 
 typedef struct {
     Work work;       /* nothing to run, where a stream waits for an event */
-    size_t previous; /* in its stream; `work.after` is the event's node */
+    Captured before; /* in its stream; `work.after` is the event's node */
     bool joined;
 } Node;
 
 typedef struct Graph {
     Node *nodes;
     size_t count;
+    uint64_t launched; /* the number of its last launch's last work, which the next waits for */
     /* The rest is about its capture. */
+    unsigned work_count;
     enum cudaStreamCaptureStatus status;
     enum cudaStreamCaptureMode mode;
     pthread_t thread;
@@ -74,8 +76,10 @@ cudaError_t check_stream(Stream *stream)
 void capture_work(Stream *stream, Work work)
 {
     Graph *graph = stream->captured.graph;
-    *APPEND(graph->nodes, graph->count) = (Node){work, stream->captured.node, false};
+    *APPEND(graph->nodes, graph->count) = (Node){work, stream->captured};
     stream->captured.node = graph->count;
+    if (work.run)
+        stream->captured.ends = UINT64_C(1) << graph->work_count++ % 64;
 }
 
 cudaError_t capture_wait(Stream *stream, Captured event)
@@ -90,6 +94,7 @@ cudaError_t capture_wait(Stream *stream, Captured event)
         return noted(refuse_if_captured(stream->captured, cudaErrorStreamCaptureMerge));
     }
     event.graph->has_blocking_stream |= !stream->flags;
+    stream->captured.ends |= event.ends;
     capture_work(stream, (Work){.after = event.node});
     return cudaSuccess;
 }
@@ -119,8 +124,8 @@ static bool is_joined(Graph *graph, size_t last)
         bool joined = node->joined || number == last;
         if (!joined && node->work.run)
             return false;
-        if (joined && node->previous)
-            graph->nodes[node->previous - 1].joined = true;
+        if (joined && node->before.node)
+            graph->nodes[node->before.node - 1].joined = true;
         if (joined && node->work.after)
             graph->nodes[node->work.after - 1].joined = true;
     }
@@ -145,9 +150,9 @@ static void clear_graph(Graph *graph)
 static Graph *copy_graph(Graph *copy, const Graph *graph)
 {
     clear_graph(copy);
-    for (size_t i = 0; i < graph->count; i++)
-        if (graph->nodes[i].work.run)
-            *APPEND(copy->nodes, copy->count) = (Node){.work = copy_of_work(graph->nodes[i].work)};
+    for (const Node *node = graph->nodes; node < graph->nodes + graph->count; node++)
+        if (node->work.run)
+            *APPEND(copy->nodes, copy->count) = (Node){copy_of_work(node->work), node->before};
     return copy;
 }
 
@@ -241,11 +246,12 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t handle, cudaGraphNode_t *nodes, size_t
 cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle)
 {
     ENTER_STREAM(stream, stream_handle);
-    const Graph *graph = object_of(handle, HANDLE_GRAPH);
+    Graph *graph = object_of(handle, HANDLE_GRAPH);
     CHECK_VALUE(graph);
     TRY(refuse_if_captured(stream->captured, cudaErrorStreamCaptureUnsupported));
+    enqueue(stream, (Work){WORK_PROMPT, .after = graph->launched});
     for (size_t i = 0; i < graph->count; i++)
-        enqueue(stream, copy_of_work(graph->nodes[i].work));
+        graph->launched = enqueue(stream, copy_of_work(graph->nodes[i].work));
     return cudaSuccess;
 }
 
@@ -256,12 +262,14 @@ cudaError_t update_graph(cudaGraphExec_t handle, cudaGraph_t with, void *info, v
     enum cudaGraphExecUpdateResult *result = CUDART_VERSION >= 12000 ? info : older_result;
     Graph *graph = object_of(handle, HANDLE_GRAPH), *newer = object_of(with, HANDLE_GRAPH);
     CHECK_VALUE(graph && newer && result);
+    const Node *nodes = newer->nodes, *older = graph->nodes;
     *result = cudaGraphExecUpdateErrorTopologyChanged;
     CHECK(newer->count == graph->count, cudaErrorGraphExecUpdateFailure);
+    for (size_t i = 0; i < graph->count; i++)
+        CHECK(nodes[i].before.ends == older[i].before.ends, cudaErrorGraphExecUpdateFailure);
     *result = cudaGraphExecUpdateErrorNodeTypeChanged;
     for (size_t i = 0; i < graph->count; i++)
-        CHECK(newer->nodes[i].work.kind == graph->nodes[i].work.kind,
-              cudaErrorGraphExecUpdateFailure);
+        CHECK(nodes[i].work.kind == older[i].work.kind, cudaErrorGraphExecUpdateFailure);
     *result = cudaGraphExecUpdateSuccess;
     copy_graph(graph, newer);
     return cudaSuccess;

@@ -172,6 +172,7 @@ enum {
 typedef struct {
     struct Graph *graph; /* NULL outside one */
     size_t node;         /* counted from 1 */
+    uint64_t ends;       /* the work that comes just before, with one bit for each, modulo 64 */
 } Captured;
 
 /* All of a stream's names lead to the same one. */
@@ -195,6 +196,7 @@ typedef struct {
     enum {
         WORK_PROMPT, /* runs at once if nothing holds it back */
         WORK_COPY,
+        WORK_FILL,
         WORK_KERNEL, /* its data is one Launch or more */
         WORK_CALLBACK
     } kind;
