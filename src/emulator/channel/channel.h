@@ -23,8 +23,7 @@ typedef struct {
     unsigned max_threads, required_block[3]; /* 0 where the kernel does not say */
     bool needs_cluster;
     bool signals_host; /* it has instructions through which a host may follow its progress */
-    bool
-        needs_order; /* for it or a callee, blocks must run in order for results to be repeatable */
+    bool needs_order;  /* for it or a callee, results are repeatable only if blocks run in order */
     size_t parameter_count;
     Piece *parameters; /* for the runtime; their addresses are offsets */
 } Description;
@@ -33,7 +32,7 @@ typedef struct {
     struct Function *kernel;
     const char *name; /* in the program */
     unsigned grid[3], block[3];
-    uint64_t static_shared, dynamic_shared;
+    uint64_t dynamic_shared;
     unsigned multiprocessors;
     unsigned resident_blocks; /* how many the GPU would hold at once */
     uint64_t heap_limit;

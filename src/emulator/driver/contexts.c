@@ -1,5 +1,4 @@
-/* The device and its contexts. Each thread has a stack of them, but all share memory and streams.
- */
+/* The device and its contexts. Each thread has a stack of them; all share memory and streams. */
 #include "../runtime/runtime.h"
 
 #include <cuda.h>
@@ -92,8 +91,7 @@ CUresult cuCtxPushCurrent_v2(CUcontext context)
 
 CUresult cuCtxPopCurrent_v2(CUcontext *context)
 {
-    if (context)
-        *context = current();
+    SET_IF_GIVEN(context, current());
     if (!depth)
         return CUDA_ERROR_INVALID_CONTEXT;
     depth--;

@@ -38,31 +38,23 @@ cudaError_t unload_module(Image *module)
     return cudaSuccess;
 }
 
-static cudaError_t find_in_module(Registered **entry, Image *module, const char *name,
-                                  bool is_kernel)
+cudaError_t find_in_module(Registered **entry, Image *module, const char *name, bool is_variable)
 {
     ENTER;
     CHECK(module && module->wrapper, cudaErrorInvalidResourceHandle);
     CHECK_VALUE(entry && name);
     Registered *found = register_by_name(module, name);
-    CHECK(found && found->is_kernel == is_kernel, cudaErrorSymbolNotFound);
+    CHECK(found && found->is_kernel != is_variable, cudaErrorSymbolNotFound);
     *entry = found;
     return cudaSuccess;
-}
-
-cudaError_t find_module_kernel(Registered **kernel, Image *module, const char *name)
-{
-    return find_in_module(kernel, module, name, true);
 }
 
 cudaError_t find_module_variable(uint64_t *address, size_t *size, Image *module, const char *name)
 {
     Registered *variable;
-    TRY(find_in_module(&variable, module, name, false));
-    if (address)
-        *address = variable->symbol->address;
-    if (size)
-        *size = variable->symbol->size;
+    TRY(find_in_module(&variable, module, name, true));
+    SET_IF_GIVEN(address, variable->symbol->address);
+    SET_IF_GIVEN(size, variable->symbol->size);
     return cudaSuccess;
 }
 

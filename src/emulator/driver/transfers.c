@@ -49,9 +49,7 @@ cudaError_t find_address_range(uint64_t *base, size_t *size, uint64_t address)
     ENTER;
     const Region *region = region_at(address);
     CHECK(region, cudaErrorSymbolNotFound);
-    if (base)
-        *base = region->base;
-    if (size)
-        *size = region->size;
+    SET_IF_GIVEN(base, region->base);
+    SET_IF_GIVEN(size, region->size);
     return cudaSuccess;
 }

@@ -1,5 +1,4 @@
-/* Asynchronous copies, which here end at once, and the barriers in shared memory that count them.
- */
+/* Asynchronous copies, which end at once here, and the mbarriers that count them. */
 #include "instructions.h"
 
 /* An mbarrier's 64 bits are opaque to programs. Arriving returns them as they were before. */

@@ -58,11 +58,7 @@ static uint64_t sign_extended(uint64_t value, unsigned length, bool is_signed)
     return is_signed && value & ~(low_bits(length) >> 1) ? value | ~low_bits(length) : value;
 }
 
-static COMPUTE(extract_field)
-{
-    const Type *type = instruction->type;
-    return sign_extended(shifted_right(type, a, b & 0xff), c & 0xff, type->sign);
-}
+static FORMULA(field_of, sign_extended(shifted_right(type, a, b & 0xff), c & 0xff, type->sign));
 
 static void run_insert_field(Warp *warp, const Instruction *instruction, uint32_t lanes)
 {
@@ -139,7 +135,7 @@ const Opcode bit_opcodes[] = {
     {"bfind", decode_plain, 1, NULL, find_top_bit, "shiftamt"},
     {"fns", decode_plain, 3, NULL, find_nth_one},
     {"brev", decode_plain, 1, NULL, reversed},
-    {"bfe", decode_plain, 3, NULL, extract_field},
+    {"bfe", decode_plain, 3, NULL, field_of},
     {"bfi", decode_plain, 4, run_insert_field},
     {"szext", decode_plain, 2, NULL, extend_field, "clamp wrap"},
     {"bmsk", decode_plain, 2, NULL, field_mask, "clamp wrap"},

@@ -11,12 +11,6 @@ enum {
     SHUFFLE_INDEX
 };
 enum {
-    VOTE_ALL,
-    VOTE_ANY,
-    VOTE_UNIFORM,
-    VOTE_BALLOT
-};
-enum {
     MATCH_ANY,
     MATCH_ALL
 };
@@ -66,6 +60,7 @@ static uint32_t lanes_holding(const uint64_t values[WARP_SIZE], uint32_t members
     return mask & members;
 }
 
+/* `mode` counts through all, any, uni and ballot. */
 static void vote(Warp *warp, uint32_t members)
 {
     uint64_t values[WARP_SIZE];
@@ -106,12 +101,7 @@ static void elect(Warp *warp, uint32_t members)
         give(warp, lane, first_lane(members), lane == first_lane(members));
 }
 
-static void run_active_mask(Warp *warp, const Instruction *instruction, uint32_t lanes)
-{
-    uint64_t *target = operand(warp, instruction, 0);
-    FOR_LANES (lane, lanes)
-        target[lane] = lanes;
-}
+static LANEWISE(run_active_mask, lanes);
 
 /* The old forms without .sync work on the lanes that happen to be together. */
 static void take_members(Statement *statement, Instruction *instruction, Collective collective)

@@ -140,12 +140,7 @@ static uint64_t with_sign(const Instruction *instruction, uint64_t bits, uint64_
 
 static FORMULA(negation, with_sign(instruction, a, ~a));
 static FORMULA(absolute, with_sign(instruction, a, 0));
-
-static COMPUTE(copy_sign)
-{
-    uint64_t sign = float_sign(instruction->type);
-    return (a & sign) | (b & ~sign);
-}
+static FORMULA(copy_sign, (a & float_sign(type)) | (b & ~float_sign(type)));
 
 static uint64_t extreme(const Instruction *instruction, uint64_t a, uint64_t b, bool largest)
 {

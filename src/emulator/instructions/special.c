@@ -61,7 +61,7 @@ static uint64_t warp_value(const Warp *warp, Special special, unsigned axis)
         [MULTIPROCESSOR] = warp->block->position[0] % launch->multiprocessors,
         [MULTIPROCESSORS] = launch->multiprocessors,
         [DYNAMIC_SHARED] = launch->dynamic_shared,
-        [TOTAL_SHARED] = launch->static_shared + launch->dynamic_shared,
+        [TOTAL_SHARED] = launch->kernel->about.static_shared + launch->dynamic_shared,
         [WORKSPACE_HIGH] = grid->workspace >> 32,
         [WORKSPACE_LOW] = grid->workspace,
         [ONE] = 1,

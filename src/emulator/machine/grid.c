@@ -2,9 +2,11 @@
  * those that are running wait for something, as they do in a barrier across the grid. */
 #include "machine.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     ROUNDS_BEFORE_ADMITTING = 256,
@@ -12,7 +14,10 @@ enum {
     /* A kernel that is stuck waits this long, in case another host thread writes what it polls. */
     STUCK_PAUSES = 200,
     PAUSE_MICROSECONDS = 10 * 1000,
-    WORKSPACE_BYTES = 64
+    WORKSPACE_BYTES = 64,
+    MAX_WORKERS = 64,
+    WORKER_SHARE = 8000, /* the instructions of a warp that make a thread worth starting */
+    LOOP_TURNS = 32      /* a guess at how often a loop runs */
 };
 
 static void spread(uint64_t number, const unsigned size[3], unsigned position[3])
@@ -22,7 +27,7 @@ static void spread(uint64_t number, const unsigned size[3], unsigned position[3]
     position[2] = (unsigned)(number / size[0] / size[1]);
 }
 
-uint64_t volume(const unsigned size[3])
+static uint64_t volume(const unsigned size[3])
 {
     return (uint64_t)size[0] * size[1] * size[2];
 }
@@ -158,7 +163,8 @@ static uint64_t hash_threads(const Grid *grid)
     return hash;
 }
 
-bool grid_run(Grid *grid)
+/* False if it stopped to wait. */
+static bool grid_run(Grid *grid)
 {
     if (setjmp(grid->abandon))
         return true;
@@ -186,7 +192,7 @@ bool grid_run(Grid *grid)
     return true;
 }
 
-void grid_free_blocks(Grid *grid)
+static void grid_free_blocks(Grid *grid)
 {
     for (; grid->block_count; grid->block_count--) {
         Block *block = grid->blocks[grid->block_count - 1];
@@ -201,6 +207,52 @@ void grid_free_blocks(Grid *grid)
         free(block);
     }
     free(grid->blocks);
+}
+
+static unsigned workers_for(const Launch *launch)
+{
+    const Function *kernel = launch->kernel;
+    uint64_t blocks = volume(launch->grid), warps = volume(launch->block) / WARP_SIZE + 1;
+    uint64_t work =
+        MIN(blocks, UINT32_MAX) * warps * kernel->code_count * (kernel->loops ? LOOP_TURNS : 1);
+    uint64_t wanted = MIN(MIN(work / WORKER_SHARE + 1, blocks), MAX_WORKERS);
+    cpu_set_t cores;
+    if (wanted == 1 || launch->checks_races || sched_getaffinity(0, sizeof cores, &cores))
+        return 1;
+    return MIN((unsigned)wanted, (unsigned)CPU_COUNT(&cores));
+}
+
+static void *work(void *data)
+{
+    Grid *grid = data;
+    /* Such a kernel can only wait for its own block. */
+    while (!grid_run(grid))
+        usleep(grid->result.pause_microseconds);
+    return NULL;
+}
+
+/* Each worker has a Grid of its own, and takes the next block that has not started. */
+static void run_workers(Grid *first)
+{
+    unsigned count = workers_for(first->launch);
+    Grid *others = reallocate(NULL, count * sizeof *others);
+    pthread_t threads[MAX_WORKERS];
+    unsigned started = 1;
+    /* This gives it an address, which the workers would race to do. */
+    symbol_address(first->program, &first->program->reserved_shared);
+    for (; started < count; started++) {
+        others[started] = *first;
+        if (pthread_create(&threads[started], NULL, work, &others[started]))
+            break;
+    }
+    work(first);
+    for (unsigned i = 1; i < started; i++) {
+        pthread_join(threads[i], NULL);
+        if (others[i].result.outcome && others[i].failed_block == first->supply->end)
+            first->result = others[i].result;
+        grid_free_blocks(&others[i]);
+    }
+    free(others);
 }
 
 static Grid *launch_start(const Launch *launch)

@@ -15,8 +15,7 @@ enum {
     MAX_WARPS = 32,
     BARRIER_COUNT = 16,
     MAX_SLOTS = 8,
-    READ_BYTES = 8, /* every load reads this many, so all memory has as many to spare */
-    MAX_WORKERS = 64
+    READ_BYTES = 8 /* every load reads this many, so all memory has as many to spare */
 };
 
 /* A register's number, or the complement of a constant's. */
@@ -278,18 +277,11 @@ void exchange_remote_bytes(uint64_t address, uint8_t *place, uint64_t size, bool
 uint64_t swap_remote(uint64_t address, unsigned size, uint64_t old, uint64_t new);
 ssize_t send_output(void *cookie, const char *text, size_t size);
 
-/* workers.c */
-void run_workers(Grid *first);
-
 /* grid.c */
 /* Stops at a fault. Only a launch that is alone can wait. */
 void launch_all(const Launch *launches, size_t size, Progress *progress);
 /* Frees the grid, unless it waits. */
 void launch_resume(Grid *grid, bool goes_on, Progress *progress);
-/* False if it stopped to wait. */
-bool grid_run(Grid *grid);
-void grid_free_blocks(Grid *grid);
-uint64_t volume(const unsigned size[3]);
 void thread_position(const Warp *warp, unsigned lane, unsigned position[3]);
 /* Ends the launch, naming the kernel and the thread. */
 _Noreturn void fail(Warp *warp, unsigned lane, Outcome outcome, const char *format, ...)

@@ -12,6 +12,7 @@ static void emit(Builder *builder, Instruction instruction)
 Slot emit_before(Statement *statement, Instruction instruction)
 {
     instruction.slots[0] = (Slot)statement->function->register_count++;
+    instruction.source_type = type_named(text_of("b64"));
     emit(statement->builder, instruction);
     return instruction.slots[0];
 }

@@ -145,9 +145,7 @@ static Operand parse_list(Statement *statement, char closing)
 
 static Operand computed(Statement *statement, Handler run, Slot first, uint64_t second)
 {
-    Instruction instruction = {.run = run,
-                               .source_type = type_named(text_of("b64")),
-                               .slots = {SLOT_SINK, first, constant_slot(second)}};
+    Instruction instruction = {.run = run, .slots = {SLOT_SINK, first, constant_slot(second)}};
     return register_operand(emit_before(statement, instruction));
 }
 

@@ -87,10 +87,8 @@ cudaError_t cudaDeviceEnablePeerAccess(int peer UNUSED, unsigned flags UNUSED)
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 {
-    if (least)
-        *least = 0;
-    if (greatest)
-        *greatest = GREATEST_PRIORITY;
+    SET_IF_GIVEN(least, 0);
+    SET_IF_GIVEN(greatest, GREATEST_PRIORITY);
     return cudaSuccess;
 }
 

@@ -1,7 +1,7 @@
 /* Messages, and a failing exit status after a fault, however the program ends. The C library's
  * functions are redirected and not interposed, which also catches its own calls: from exit, for
  * one. */
-#include "../support/support.h"
+#include "runtime.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,7 +13,6 @@
 
 /* Process numbers, since a child is not to blame. */
 static pid_t watched, faulted;
-static void (*last_work)(void);
 
 static void print_demangled(const char *text)
 {
@@ -54,7 +53,7 @@ static long checked_syscall(long number, long a, long b, long c, long d, long e,
 {
     bool succeeds = number == SYS_exit_group && !(a & 0xff);
     if (succeeds && watched == getpid())
-        last_work();
+        finish_at_exit();
     if ((succeeds || number == SYS_execve) && faulted == getpid())
         stop("the program would have %s in spite of the fault above",
              succeeds ? "exited with status 0" : "become another program");
@@ -91,11 +90,10 @@ static int checked_execve(long path, long arguments, long environment)
     return (int)checked_syscall(SYS_execve, path, arguments, environment, 0, 0, 0);
 }
 
-void before_success(void (*work)(void))
+void watch_exit(void)
 {
     if (!watched)
         redirect((uintptr_t)_exit, (uintptr_t)checked_exit);
-    last_work = work;
     watched = getpid();
 }
 

@@ -1,6 +1,5 @@
 /* A forked child gets a copy of everything. The interpreter forks too, and pinned and managed
- * memory becomes private and remote. That is copied before the fork, as the parent may then write.
- */
+ * memory becomes private and remote. It is copied first, since the parent may then write to it. */
 #include "runtime.h"
 
 #include <pthread.h>

@@ -102,7 +102,6 @@ cudaError_t cudaFuncSetSharedMemConfig(const void *host, enum cudaSharedMemConfi
     return cudaSuccess;
 }
 
-#if CUDART_VERSION >= 12030
 cudaError_t cudaFuncGetName(const char **name, const void *host)
 {
     ENTER_KERNEL(kernel, host);
@@ -110,17 +109,13 @@ cudaError_t cudaFuncGetName(const char **name, const void *host)
     *name = kernel->name;
     return cudaSuccess;
 }
-#endif
 
-#if CUDART_VERSION >= 12040
 cudaError_t cudaFuncGetParamInfo(const void *host, size_t number, size_t *offset, size_t *size)
 {
     ENTER_KERNEL(kernel, host);
     const Description *function = kernel->symbol;
     CHECK_VALUE(offset && number < function->parameter_count);
     *offset = function->parameters[number].address;
-    if (size)
-        *size = function->parameters[number].size;
+    SET_IF_GIVEN(size, function->parameters[number].size);
     return cudaSuccess;
 }
-#endif

@@ -157,10 +157,8 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 cudaError_t cudaMemGetInfo(size_t *available, size_t *total)
 {
     ENTER_QUERY;
-    if (available)
-        *available = gpu_memory_bytes() - memory_in_use();
-    if (total)
-        *total = gpu_memory_bytes();
+    SET_IF_GIVEN(available, gpu_memory_bytes() - memory_in_use());
+    SET_IF_GIVEN(total, gpu_memory_bytes());
     return cudaSuccess;
 }
 
@@ -175,36 +173,30 @@ static cudaError_t check_range(const void *pointer, size_t size, int device)
     return cudaSuccess;
 }
 
-static cudaError_t advise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
-                          int device)
+/* CUDA 13 gave the plain names to the forms that take a location. */
+#if CUDART_VERSION < 13000
+#define WITH_NUMBER(name) name
+#define WITH_LOCATION(name) name##_v2
+#else
+#define WITH_NUMBER(name) older_##name
+#define WITH_LOCATION(name) name
+#endif
+
+cudaError_t WITH_NUMBER(cudaMemAdvise)(const void *pointer, size_t size,
+                                       enum cudaMemoryAdvise advice, int device)
 {
     bool names_device =
         advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
     return check_range(pointer, size, names_device ? device : cudaCpuDeviceId);
 }
 
-static cudaError_t prefetch(const void *pointer, size_t size, int device, cudaStream_t handle)
+cudaError_t WITH_NUMBER(cudaMemPrefetchAsync)(const void *pointer, size_t size, int device,
+                                              cudaStream_t handle)
 {
     ENTER_STREAM(stream, handle);
     CHECK(gpu_shares_managed_memory(), cudaErrorInvalidDevice);
     return check_range(pointer, size, device);
 }
-
-#if CUDART_VERSION < 13000
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device, cudaStream_t stream)
-{
-    return prefetch(pointer, size, device, stream);
-}
-
-cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
-                          int device)
-{
-    return advise(pointer, size, advice, device);
-}
-#define WITH_LOCATION(name) name##_v2
-#else
-#define WITH_LOCATION(name) name
-#endif
 
 #if CUDART_VERSION >= 12020
 static int device_at(struct cudaMemLocation location)
@@ -217,14 +209,14 @@ cudaError_t WITH_LOCATION(cudaMemPrefetchAsync)(const void *pointer, size_t size
                                                 cudaStream_t stream)
 {
     CHECK_VALUE(!flags);
-    return prefetch(pointer, size, device_at(location), stream);
+    return WITH_NUMBER(cudaMemPrefetchAsync)(pointer, size, device_at(location), stream);
 }
 
 cudaError_t WITH_LOCATION(cudaMemAdvise)(const void *pointer, size_t size,
                                          enum cudaMemoryAdvise advice,
                                          struct cudaMemLocation location)
 {
-    return advise(pointer, size, advice, device_at(location));
+    return WITH_NUMBER(cudaMemAdvise)(pointer, size, advice, device_at(location));
 }
 #endif
 

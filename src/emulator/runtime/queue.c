@@ -160,7 +160,7 @@ static void *run_timer(void *unused)
 
 /* Work that nobody waited for can still fault or print. It is too late for a callback, and so for
  * what follows one. */
-__attribute__((destructor)) static void finish_at_exit(void)
+__attribute__((destructor)) void finish_at_exit(void)
 {
     LOCKED;
     if (running)
@@ -181,7 +181,7 @@ void forget_work(void)
 
 static void start_timer(void)
 {
-    before_success(finish_at_exit);
+    watch_exit();
     had_timer = true;
     sigset_t blocked, old;
     pthread_t thread;
@@ -197,8 +197,7 @@ static bool is_independent(const Work *work)
     return work->kind == WORK_KERNEL && ((const Launch *)work->data)->independent;
 }
 
-/* Launches in a row share an entry, since a visit to the interpreter costs more than a small one.
- */
+/* Launches in a row share an entry: a visit to the interpreter costs more than a small launch. */
 static Entry *add_entry(const Stream *stream, Work work)
 {
     Entry *entry = queue.previous;

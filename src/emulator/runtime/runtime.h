@@ -53,6 +53,7 @@ cudaError_t noted(cudaError_t error);
 #define CHECK(condition, error) TRY((condition) ? cudaSuccess : (error))
 #define CHECK_VALUE(condition) CHECK(condition, cudaErrorInvalidValue)
 #define CHECK_DEVICE(device) CHECK((device) == 0, cudaErrorInvalidDevice)
+#define SET_IF_GIVEN(place, value) ((place) ? (void)(*(place) = (value)) : (void)0)
 /* These begin a call that needs a working device, and one that only needs to know of it. */
 #define ENTER                                                                                      \
     LOCKED;                                                                                        \
@@ -65,8 +66,15 @@ cudaError_t noted(cudaError_t error);
 cudaError_t use_context(bool replaces);
 void release_primary_context(void);
 
+/* exit.c: makes the program's exit status a failure even if it ignores the error it was given. */
+void forbid_success(void);
+/* Has finish_at_exit() run before this process ends with status 0, even through _exit. */
+void watch_exit(void);
+
 /* static.c: this library's function of that name, or NULL. */
 void *ctk_sysroot_function(const char *name);
+/* Overwrites the start of a function with a jump to its replacement. */
+void redirect(uintptr_t function, uintptr_t replacement);
 
 /* uncovered.c: stops if the address is in a library such as cuBLAS, unless only queries work. */
 void refuse_closed_library(const void *caller);
@@ -218,6 +226,7 @@ bool run_other_work(bool stalled, unsigned pause_microseconds);
 /* A kernel in the stream, or with NULL in any, that the host has not waited for. There is none
  * while the queue's own work needs the memory, or behind a callback that has yet to run. */
 const char *unfinished_kernel(const Stream *stream);
+void finish_at_exit(void);
 void forget_work(void); /* in a forked child */
 
 /* graphs.c. A call that fails one of these checks invalidates the capture. */

@@ -62,19 +62,15 @@ cudaError_t cudaStreamGetPriority(cudaStream_t handle, int *priority)
     ANSWER(priority, stream->priority);
 }
 
-#if CUDART_VERSION >= 12000
 cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long *id)
 {
     ANSWER(id, (uintptr_t)(handle ? handle : cudaStreamLegacy));
 }
-#endif
 
-#if CUDART_VERSION >= 12080
 cudaError_t cudaStreamGetDevice(cudaStream_t handle, int *device)
 {
     ANSWER(device, 0);
 }
-#endif
 
 cudaError_t await_stream(cudaStream_t handle, bool waits)
 {

@@ -1,6 +1,5 @@
 /* Where every other function of the runtime and the driver ends up. build-library lists them from
- * the real libraries. NVIDIA's closed libraries go straight to the driver, so they stop here too.
- */
+ * the real libraries. NVIDIA's closed libraries call the driver, so they stop here too. */
 #include "runtime.h"
 
 #include <dlfcn.h>
@@ -57,8 +56,7 @@ cudaError_t refuse_function(const char *name, const void *caller)
         return of_driver ? cudaErrorNoDevice : noted(cudaErrorNoDevice);
     }
     refuse_closed_library(caller);
-    /* A question can go unanswered, except for the one by which NVIDIA's code reaches the driver.
-     */
+    /* A question can go unanswered, except the one by which NVIDIA's code reaches the driver. */
     bool is_private = strstr(name, "ExportTable");
     if ((strstr(name, "Get") || strstr(name, "Occupancy")) && !is_private) {
         report("%s is not covered, and returns \"operation not supported\"", name);

@@ -28,16 +28,6 @@ _Noreturn void exit_failing(int status);
 /* For what a GPU would run. A test suite can tell this status from a failure. */
 #define stop_uncovered(...) (report(__VA_ARGS__), exit_failing(EX_UNAVAILABLE))
 #define NOT_COVERED "which emulation does not cover; run it on a GPU"
-/* Makes the program's exit status a failure even if it ignores the error that it was given. */
-void forbid_success(void);
-/* Names work that must be done before this process ends with status 0, even through _exit. */
-void before_success(void (*work)(void));
-
-/* Overwrites the start of a function with a jump to its replacement. */
-enum {
-    JUMP_BYTES = 16
-};
-void redirect(uintptr_t function, uintptr_t replacement);
 
 /* These stop when memory runs out. New memory from allocate() is zero. */
 void *allocate(size_t size);
