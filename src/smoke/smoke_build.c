@@ -180,5 +180,6 @@ void ctk_smoke_build_program(const ctk_smoke_build *build, ctk_smoke_program *pr
     const ctk_outcome outcome = ctk_smoke_run(&arena, &nvcc);
     if (outcome.status || !ctk_is_file(program->path))
         snprintf(program->failure, sizeof program->failure, "%s",
-                 ctk_describe_failure(&arena, "nvcc", &outcome));
+                 outcome.status ? ctk_describe_failure(&arena, "nvcc", &outcome)
+                                : "nvcc reported success, and made no program");
 }
