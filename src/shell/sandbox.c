@@ -182,17 +182,17 @@ static bool has_bind_in(const ctk_entry *entry, const char *directory)
 /* The user's own shell expands ~ in a command, so that path shows the files of the shell's home. */
 static void add_users_home(sandbox *box)
 {
-    static const char view[] = CTK_SHELL_RUN "/read-only-home";
     const ctk_entry *entry = box->entry;
     ctk_arena *arena = entry->arena;
     const char *own = ctk_layer_path(entry, "home");
-    ADD(box, "--ro-bind", own, view, "--tmpfs", entry->home);
+    ADD(box, "--tmpfs", entry->home);
     const ctk_strings names = ctk_optional_names(arena, own);
     CTK_EACH (name, names) {
         const char *path = ctk_path_join(arena, entry->home, *name);
-        const char *target = ctk_read_link(arena, ctk_path_join(arena, own, *name));
+        const char *source = ctk_path_join(arena, own, *name);
+        const char *target = ctk_read_link(arena, source);
         if (!has_bind_in(entry, path) && !ctk_after(target, CTK_TO_USERS_HOME))
-            ADD(box, "--symlink", ctk_path_join(arena, view, *name), path);
+            ADD(box, target ? "--symlink" : "--ro-bind-try", target ? target : source, path);
     }
 }
 

@@ -83,8 +83,7 @@ static const char *follow_git_file(ctk_arena *arena, const char *directory, cons
                                    const char *prefix)
 {
     const char *file = ctk_path_join(arena, directory, name);
-    const char *named =
-        ctk_is_file(file) ? ctk_after(ctk_optional_text(arena, file), prefix) : NULL;
+    const char *named = ctk_after(ctk_optional_text(arena, file), prefix);
     if (!named || !*named)
         return NULL;
     const char *path = seen_from(arena, directory, ctk_trim(arena, named));
@@ -189,7 +188,8 @@ bool ctk_is_temporary(const char *path)
 }
 
 /* A mount directly in the shell's home would have a `..` that takes writes, so a symlink leads to
- * the directory's own path instead. It stays, so the name takes no writes in other entries either.
+ * the project's own path instead. It stays, so the name takes no writes in other entries either.
+ * Other directories are mounted, since `rm -r`, find and tar do not follow a symlink.
  * Is there one on the way to BIND, whose PATH is relative to the home? */
 static bool link_from_shell_home(const ctk_entry *entry, const ctk_bind *bind, const char *path)
 {
@@ -197,7 +197,7 @@ static bool link_from_shell_home(const ctk_entry *entry, const ctk_bind *bind, c
     const char *name = ctk_copy_n(arena, path, strcspn(path, "/"));
     const char *link = ctk_layer_path(entry, ctk_path_join(arena, "home", name));
     const char *target = ctk_format(arena, CTK_TO_USERS_HOME "%s", name);
-    if (bind->writable && ctk_equal(name, path) && *name != '.') {
+    if (ctk_equal(bind->source, entry->project) && ctk_equal(name, path) && *name != '.') {
         /* An earlier entry's mount point. */
         rmdir(link);
         if (symlink(target, link) == 0)
