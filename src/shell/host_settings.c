@@ -11,19 +11,14 @@
 #define HOST_CERTIFICATES CTK_SHELL_RUN "/host-certificates.crt"
 #define HEADING "# From the host\n"
 
-enum {
-    MAX_ZONE_SIZE = 1 << 20
-};
-
 void ctk_entry_read_host_settings(ctk_entry *entry)
 {
     const char *const bundles[] = {getenv("CURL_CA_BUNDLE"), getenv("SSL_CERT_FILE"),
                                    CTK_CERTIFICATES};
-    ctk_error absent;
-    ctk_read_file(entry->arena, "/etc/localtime", MAX_ZONE_SIZE, &entry->time_zone, &absent);
+    entry->time_zone = ctk_optional_bytes(entry->arena, "/etc/localtime");
     entry->certificates = "";
     for (size_t i = 0; i < CTK_COUNT(bundles) && !*entry->certificates; i++)
-        entry->certificates = bundles[i] ? ctk_optional_text(entry->arena, bundles[i]) : "";
+        entry->certificates = ctk_optional_text(entry->arena, bundles[i]);
     CTK_PUSH(entry->arena, entry->files, {HOST_CERTIFICATES, entry->certificates});
 }
 
@@ -54,9 +49,8 @@ static ctk_bytes with_certificates(const ctk_entry *entry, const char *file)
 static void put(const ctk_entry *entry, const char *path, ctk_bytes content)
 {
     const char *copy = ctk_format(entry->arena, CTK_SHELL_RUN "/.%s", ctk_path_name(path));
-    ctk_bytes now = {0};
+    const ctk_bytes now = ctk_optional_bytes(entry->arena, path);
     ctk_error err;
-    ctk_read_file(entry->arena, path, content.size, &now, &err);
     if (!content.size || (now.size == content.size && !memcmp(now.data, content.data, now.size)))
         return;
     /* /etc/localtime may be a symlink to a zone, which must stay as it is. */

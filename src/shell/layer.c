@@ -81,6 +81,13 @@ static bool check_power_cut(const ctk_entry *entry, ctk_error *err)
     return fail_untrusted(err);
 }
 
+/* It only chooses among the tree's files, as for gcc or python3, so it cannot be out of date. */
+static bool is_alternative(const ctk_entry *entry, const char *path)
+{
+    const char *own = ctk_layer_path(entry, ctk_format(entry->arena, "upper%s", path));
+    return ctk_after(ctk_read_link(entry->arena, own), "/etc/alternatives/") != NULL;
+}
+
 static bool check_old_files(const ctk_entry *entry, const char *before, const char *now,
                             ctk_error *err)
 {
@@ -111,7 +118,7 @@ static bool check_old_files(const ctk_entry *entry, const char *before, const ch
                   packaged = entry->is_pure ? ctk_layer_package_files(entry) : (ctk_map){0};
     CTK_EACH (file, files)
         if (file->kind != CTK_LAYER_ADDED && !ctk_map_get(&configured, file->path) &&
-            !ctk_map_get(&packaged, file->path) &&
+            !ctk_map_get(&packaged, file->path) && !is_alternative(entry, file->path) &&
             !(entry->is_pure && ctk_path_is_inside(file->path, "/var/lib/dpkg"))) {
             ctk_fail(
                 err, CTK_FAILED,

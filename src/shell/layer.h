@@ -3,10 +3,11 @@
  *
  *   upper/, work/, root/   overlayfs's two directories, and where it is mounted
  *   lower/                 this user's copy of a root that another user owns
- *   configured, written    the assembly whose packages are configured, and the files that this
- * wrote home/, tmp/            $HOME and /tmp tree                   a ctk_layer_record, a line for
- * each field identity               a hard link to the tree's CTK_IDENTITY_LINK, where one can be
- * made inputs                 the names that build directories know the tree by, and its archives
+ *   configured, written    the assembly whose packages are configured, and the files it wrote
+ *   home/, tmp/            $HOME and /tmp
+ *   tree                   a ctk_layer_record, a line for each field
+ *   identity               a hard link to the tree's CTK_IDENTITY_LINK, where one can be made
+ *   inputs                 the names that build directories know the tree by, and its archives
  *   boot                   the ID of the boot in which it is in use, or "-"
  *   lock                   a byte for each ctk_layer_lock
  */

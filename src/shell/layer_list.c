@@ -6,10 +6,9 @@
 #include <sys/xattr.h>
 #include <time.h>
 
-static const char caches[] =
-    "*/__pycache__/* */.cache/* */.ccache/* /var/cache/* /var/lib/apt/lists/*";
-/* An entry writes these. */
-static const char settings[] =
+/* Caches, and what each entry writes. */
+static const char unlisted_paths[] =
+    "*/__pycache__/* */.cache/* */.ccache/* /var/cache/* /var/lib/apt/lists/* "
     "/etc/ld.so.cache /etc/passwd /etc/group /etc/localtime /etc/ssl/certs/ca-certificates.crt";
 
 typedef struct {
@@ -56,14 +55,14 @@ static void list_file(const listing *l, const char *path, const struct stat *own
     if (ctk_strings_match(l->unlisted, path) ||
         ctk_equal(ctk_map_get(l->configured, path), ctk_layer_change_time(l->arena, own)))
         return;
-    if (S_ISCHR(own->st_mode)) {
+    if (S_ISCHR(own->st_mode) && original) {
         CTK_PUSH(l->arena, *l->files, {path, CTK_LAYER_REMOVED});
     } else if (!original) {
         /* bubblewrap leaves an empty, read-only file wherever it mounted one. */
         bool is_mount_point = S_ISREG(own->st_mode) && !own->st_size && !(own->st_mode & S_IWUSR);
         bool is_shared = S_ISLNK(own->st_mode) &&
                          ctk_after(ctk_read_link(l->arena, own_path(l, path)), CTK_TO_USERS_HOME);
-        if (!S_ISDIR(own->st_mode) && !is_mount_point && !is_shared)
+        if (!S_ISDIR(own->st_mode) && !S_ISCHR(own->st_mode) && !is_mount_point && !is_shared)
             CTK_PUSH(l->arena, *l->files, {path, CTK_LAYER_ADDED});
     } else {
         const char *target = ctk_read_link(l->arena, ctk_format(l->arena, "%s%s", l->root, path));
@@ -103,8 +102,7 @@ bool ctk_shell_layer_list(ctk_arena *arena, const ctk_tree *tree, ctk_layer_file
         {"upper", ""}, {"home", CTK_SHELL_HOME}, {"tmp", "/tmp"}};
     const char *layer = ctk_shell_layer_directory(arena, tree);
     const ctk_map configured = ctk_layer_configured_files(arena, layer);
-    const ctk_strings unlisted =
-        ctk_split(arena, ctk_format(arena, "%s %s", caches, settings), " ");
+    const ctk_strings unlisted = ctk_split(arena, unlisted_paths, " ");
     for (size_t i = 0; i < CTK_COUNT(parts); i++) {
         const listing l = {arena,
                            ctk_tree_path(arena, tree, CTK_SHELL_ROOT),

@@ -7,7 +7,6 @@
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
 
 enum {
-    MAX_BOOT_ID_SIZE = 64,
     EXIT_WAITS = 100,
     EXIT_WAIT_US = 10000,
 };
@@ -55,18 +54,10 @@ bool ctk_layer_becomes_unused(int lock)
     return !is_in_use(lock);
 }
 
-static ctk_bytes read_boot_id(ctk_arena *arena, const char *path)
-{
-    ctk_bytes text = {"-", 1};
-    ctk_error absent;
-    ctk_read_file(arena, path, MAX_BOOT_ID_SIZE, &text, &absent);
-    return text;
-}
-
 bool ctk_layer_was_cut_off(const ctk_entry *entry)
 {
-    const char *boot = read_boot_id(entry->arena, ctk_layer_path(entry, "boot")).data;
-    return *boot != '-' && !ctk_equal(boot, read_boot_id(entry->arena, BOOT_ID).data) &&
+    const char *boot = ctk_optional_text(entry->arena, ctk_layer_path(entry, "boot"));
+    return *boot && *boot != '-' && !ctk_equal(boot, ctk_optional_text(entry->arena, BOOT_ID)) &&
            !is_in_use(entry->lock);
 }
 
@@ -74,7 +65,7 @@ bool ctk_layer_was_cut_off(const ctk_entry *entry)
 bool ctk_layer_mark_in_use(const ctk_entry *entry, ctk_error *err)
 {
     const char *path = ctk_layer_path(entry, "boot");
-    const ctk_bytes boot = read_boot_id(entry->arena, BOOT_ID);
+    const ctk_bytes boot = ctk_optional_bytes(entry->arena, BOOT_ID);
     CTK_SCOPED_FD fd = ctk_open(path, O_WRONLY | O_CREAT | O_DSYNC, 0600);
     return fd >= 0 ? ctk_write_all(fd, boot.data, boot.size, path, err)
                    : ctk_fail_file(err, "write", path);

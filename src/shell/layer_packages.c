@@ -47,8 +47,7 @@ ctk_strings ctk_shell_layer_packages(ctk_arena *arena, const ctk_tree *tree)
 
 static void add_listed(ctk_arena *arena, const char *list, ctk_map *paths, void *value)
 {
-    const ctk_strings lines =
-        ctk_split(arena, ctk_is_file(list) ? ctk_optional_text(arena, list) : "", "\n");
+    const ctk_strings lines = ctk_split(arena, ctk_optional_text(arena, list), "\n");
     CTK_EACH (line, lines) {
         ctk_map_put(arena, paths, *line, value);
         /* /bin and /lib are symlinks into /usr. */

@@ -82,10 +82,11 @@ layer_of() {
         skip 'this file system has no extended attributes'
     install -m 444 /dev/null "$upper/usr/bin/less"
     touch "$upper/etc/dpkg" "$upper/usr/lib"
+    mknod "$upper/usr/bin/gone-from-the-tree" c 0 0 || true
     run -0 --separate-stderr ctk shell tree --list-layer
     assert_contains "$output" 'removed /etc/profile.d/cuda.sh' 'changed /usr/bin/make' 'changed /usr/bin/less' \
         'changed /usr/lib' 'removed /usr/lib/ctk-sysroot/refresh'
-    refute_contains "$output" /usr/bin/cmake
+    refute_contains "$output" /usr/bin/cmake gone-from-the-tree
 }
 
 @test "files that were installed for another system are used only on request" {
@@ -120,6 +121,14 @@ layer_of() {
     run -1 ctk shell tree -- true
     assert_contains "$output" 'hide its files' /usr/bin/make --keep-layer
     run ctk shell tree --keep-layer -- true
+    run ctk shell tree -- true
+    refute_contains "$output" --keep-layer
+}
+
+@test "a choice made with update-alternatives does not stop the entry after the tree changes" {
+    mkdir -p "$(layer_of tree)/upper/usr/bin"
+    ln -s /etc/alternatives/make "$(layer_of tree)/upper/usr/bin/make"
+    small_tree tree --with shell,curand
     run ctk shell tree -- true
     refute_contains "$output" --keep-layer
 }
