@@ -126,7 +126,7 @@ bool ctk_shell_enter(ctk_arena *arena, const ctk_tree *tree, const ctk_shell_opt
     if (entry.cross && entry.is_pure && !options->no_host_builds)
         ctk_entry_start_server(&entry);
     if (!ctk_entry_make_namespaces(&entry, err) || !ctk_entry_start_keeper(&entry, &keeper, err) ||
-        !ctk_entry_join_sandbox(&entry, err))
+        !ctk_entry_join_sandbox(&entry, err) || !ctk_entry_protect_kernel(&entry, err))
         return false;
     use_environment(&entry);
     if (entry.cross && !ctk_entry_check_qemu(&entry, err))

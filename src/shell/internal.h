@@ -134,8 +134,9 @@ void ctk_layer_release(const ctk_entry *entry);
 bool ctk_entry_has_other_inputs(const ctk_entry *entry);
 bool ctk_entry_keep_build_stamp(ctk_entry *entry, ctk_error *err);
 
-/* protect.c. The first runs on this machine, and the second inside the root. */
+/* protect.c. The first runs on this machine, and the others inside the root. */
 bool ctk_entry_plan_protection(ctk_entry *entry, ctk_error *err);
+bool ctk_entry_protect_kernel(const ctk_entry *entry, ctk_error *err);
 bool ctk_entry_protect(const ctk_entry *entry, ctk_error *err);
 
 /* emulator.c. Without --emulate-gpu, the emulator only answers the builds that ask for the GPU. */

@@ -89,6 +89,16 @@ static bool make_read_only(const char *path, ctk_error *err)
            ctk_fail_errno(err, "cannot make %s read-only in the shell", path);
 }
 
+/* As root, udev's maintainer script would give this machine's devices to the board's groups. */
+bool ctk_entry_protect_kernel(const ctk_entry *entry, ctk_error *err)
+{
+    if (entry->uid != 0)
+        return true;
+    bind_to_itself("/dev/shm");
+    bind_to_itself("/dev/null");
+    return make_read_only("/dev", err) && make_read_only("/proc/sys", err);
+}
+
 /* A tree inside the project would be searched with the project's sources, so it looks empty unless
  * the user has named it. */
 static bool protect_name(const ctk_entry *entry, const ctk_protected *what, const char *name,
