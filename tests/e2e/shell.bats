@@ -16,6 +16,7 @@ make_vendor_package() {
             -o "$root/$tegra/libboardcamera.so"
     echo 'extern "C" int board_cameras();' >"$root/$sdk/board_sdk.h"
     echo "/$tegra" >"$root/etc/ld.so.conf.d/tegra.conf"
+    install /dev/stdin "$root/DEBIAN/postinst" <<<$'#!/bin/sh\nudevadm trigger && systemctl restart camera'
     printf '%s\n' 'Package: board-sdk' 'Version: 1.5' 'Architecture: arm64' 'Maintainer: none' \
         'Depends: libcuda1, libcurand-12-4' 'Description: test' >"$root/DEBIAN/control"
     dpkg-deb --root-owner-group --build "$root" "$1" >/dev/null
@@ -250,7 +251,23 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
     run -0 user_ctk shell -q "$TREE" -- ls "$PUBLIC/own"
 }
 
-@test "that also holds for a project in /, in a directory of the board's, or in /tmp" {
+@test "a directory that --bind shares from the home is a directory as ~/NAME too" {
+    install -D /dev/null "$PUBLIC/results/old"
+    give "$PUBLIC/results"
+    run -0 inside --bind "$PUBLIC/results" 'find ~/results -type f -printf %P'
+    assert_equal "$output" old
+    inside --bind "$PUBLIC/results" 'rm -rf ~/results || true; mkdir -p ~/results; touch ~/results/new'
+    assert_equal "$(ls "$PUBLIC/results")" new
+}
+
+@test "what is copied from the shell's home by the user's own path is the files themselves" {
+    inside 'mkdir ~/made; echo result >~/made/file; echo note >~/note; ln -s made/file ~/latest'
+    user_ctk shell -q "$TREE" -- cp -a "$PUBLIC"/{made,note,latest} .
+    assert_equal "$(cat made/file note latest)" $'result\nnote\nresult'
+    run -1 user_ctk shell -q "$TREE" -- cp note "$PUBLIC/made"
+}
+
+@test "a write beside a project in / or in a directory of the board's fails too, but /tmp is shared" {
     local host=(bwrap --bind /usr /usr --bind /etc /etc --symlink usr/lib /lib --symlink usr/lib64 /lib64
         --symlink usr/bin /bin --dev-bind /dev /dev --bind /proc /proc --tmpfs /usr/src --dir /disk/data --dir /empty
         --bind "$PUBLIC" "$PUBLIC") place
@@ -312,6 +329,13 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
     assert_json "$output" '.in_use[0].kind == "emulator"'
     echo >leave
     wait $!
+}
+
+@test "not even root can change this machine's devices or kernel settings" {
+    ((EUID == 0)) || skip 'the kernel refuses that to other users'
+    XDG_DATA_HOME=$BATS_TEST_TMPDIR/data run -0 ctk shell -q "$TREE" -- \
+        sh -c 'for path in /dev /proc/sys/vm/swappiness /dev/null /dev/zero /dev/shm; do test ! -w $path || echo $path; done'
+    assert_equal "${lines[*]}" '/dev/null /dev/zero /dev/shm'
 }
 
 @test "where user namespaces are blocked, it names the cause and the remedy" {
@@ -398,7 +422,7 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
 
 @test "a layer that was in use when the machine stopped is used only on request" {
     local layer
-    layer=$(user_ctk shell "$TREE" --list-layer --json | jq -r .layer)
+    layer=$(user_ctk shell -q "$TREE" --list-layer --json | jq -r .layer)
     inside --bind "$layer" "cp '$layer/boot' while-open; touch /opt/installed"
     cmp while-open /proc/sys/kernel/random/boot_id
     timeout 10 sh -c 'until grep -q ^- "$0"; do sleep 0.05; done' "$layer/boot"
@@ -439,6 +463,21 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
     assert_equal "$(user_ctk shell "$TREE" --list-packages)" ''
 }
 
+@test "an update of a locked package does not write through the user's symlink" {
+    local version
+    mkdir -p tool/{DEBIAN,opt}
+    for version in 1 2; do
+        printf '%s\n' 'Package: tool' "Version: $version" 'Architecture: all' 'Maintainer: none' \
+            'Description: test' >tool/DEBIAN/control
+        echo "$version" >tool/opt/tool
+        (cd tool && md5sum opt/tool >DEBIAN/md5sums)
+        dpkg-deb --root-owner-group --build tool tool.deb
+        assemble_for_user --with shell "${REQUEST[@]}" --package "$BATS_FILE_TMPDIR/board-sdk.deb,./tool.deb"
+        inside --keep-layer 'test -L /opt/tool || { echo mine >/opt/mine; ln -sf mine /opt/tool; }'
+    done
+    assert_equal "$(inside 'cat /opt/mine; rm /opt/mine /opt/tool')" mine
+}
+
 @test "a maintainer script that fails stops every entry, until it is fixed or accepted" {
     local sdk=$BATS_FILE_TMPDIR/board-sdk.deb script version=0
     mkdir -p flaky/DEBIAN
@@ -463,10 +502,20 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
         sudo setpriv --reuid 1 --regid 1 --clear-groups true; sudo mknod /opt/device c 1 3
         mkfifo pipe; test -p pipe; systemctl is-active a || echo inactive'
     assert_equal "$output" inactive
+    inside 'mkdir -p rules/DEBIAN
+        printf "%s\n" "Package: rules" "Version: 1" "Architecture: all" "Maintainer: none" "Description: test" >rules/DEBIAN/control
+        install /dev/stdin rules/DEBIAN/postinst <<<"udevadm trigger && systemctl restart a"
+        dpkg-deb --build rules; sudo apt-get install -y ./rules.deb; sudo apt-get purge -y rules'
+}
+
+@test "apt asks its mirror for no index of AppStream, which add-apt-repository brings along" {
+    use_apt_mirror appstream
+    inside 'sudo apt-get update; apt-get download appstream; dpkg-deb -x appstream_*.deb .
+        sudo apt-get -c etc/apt/apt.conf.d/50appstream -o APT::Update::Post-Invoke-Success= update'
 }
 
 @test "sudo takes its usual options, and unpacks files that name other owners" {
-    run -0 inside 'sudo -Eu root id -u; sudo -uroot -H -- id -u; sudo -Ei <<<"id -u"; sudo su - -c "id -u"; sudo -v'
+    run -0 inside 'sudo -Eu root id -u; sudo -uroot -H -- id -u; sudo -Ei <<<"id -u"; sudo su - "$USER" -c "id -u"; sudo -v'
     assert_equal "$output" $'0\n0\n0\n0'
     inside 'touch file; tar -cf a.tar --owner 1000 --group 1000 file; sudo tar -xf a.tar -C /opt
         sudo chown -hR "$USER:" /opt/file'
@@ -530,7 +579,7 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
     assert_equal "$output" kept
     run -0 user_ctk shell -q "$TREE" --list-layer
     assert_contains "$output" 'changed /usr/include/zlib.h' 'removed /usr/include/zconf.h'
-    run -0 user_ctk shell "$TREE" --list-layer --json
+    run -0 user_ctk shell -q "$TREE" --list-layer --json
     assert_json "$output" 'any(.files[]; . == {path: "/usr/include/zconf.h", kind: "removed"})'
     run -0 user_ctk shell "$TREE" --reset-layer
     run -0 user_ctk shell -q "$TREE" --list-layer
