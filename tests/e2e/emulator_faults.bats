@@ -67,6 +67,7 @@ assert_not_covered() {
     assert_not_covered "$FAULTS" tensor "tensor cores (mma."
     assert_not_covered "$FAULTS" graph "graphs (cudaGraphCreate)"
     assert_not_covered "$FAULTS" graph-memory "allocates memory in a graph"
+    assert_not_covered "$FAULTS" handle "between processes (cudaIpcGetMemHandle)"
     assert_not_covered "$FAULTS" mipmap "mipmaps (cudaMallocMipmappedArray)"
     printf '#include <cuda.h>\nint main() { cuInit(0); cuMemAddressFree(0, 0); }\n' >driver.cpp
     cuda_build driver driver.cpp -L"$TREE/lib64/stubs" -lcuda
@@ -76,6 +77,10 @@ assert_not_covered() {
 @test "a question that is not covered gets an error, and the program goes on" {
     run -0 emulate "$FAULTS" question
     assert_contains "$output" "cudaDeviceGetP2PAttribute is not covered"
+}
+
+@test "a reset ends a capture that was left open" {
+    run -0 emulate "$FAULTS" abandoned
 }
 
 @test "a stripped static runtime, missing PTX and code for another GPU each get the flag to change" {

@@ -173,6 +173,8 @@ int main(int, char **argv)
     if (what == "graph-memory") cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal), cudaMallocAsync(&values, 4, cudaStreamPerThread);
     if (what == "cubemap") read_cubemap<<<1, 1>>>(values, 1);
     if (what == "question") return cudaDeviceGetP2PAttribute(host, cudaDevP2PAttrAccessSupported, 0, 0) != cudaErrorNotSupported;
+    if (what == "handle") cudaIpcGetMemHandle(nullptr, values);
+    if (what == "abandoned") return cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal) || cudaDeviceReset() || cudaMalloc(&values, 4);
     if (what == "tensor") multiply_matrices<<<1, 32>>>(values);
     if (what == "graph") cudaGraphCreate(&graph, 0);
     if (what == "dereference") return *(volatile int *)values;

@@ -47,6 +47,7 @@ static void check_launches(CUmodule module, CUfunction scale)
         CUdeviceptr values;
     } given = {3};
     SUCCEEDS(cuStreamCreate(&stream, CU_STREAM_DEFAULT));
+    EXPECT(cuMemAlloc(&offset, 0) == CUDA_ERROR_INVALID_VALUE);
     SUCCEEDS(cuMemAlloc(&given.values, sizeof values));
     SUCCEEDS(cuMemsetD32(given.values, 0x102, 4));
     SUCCEEDS(cuMemsetD16Async(given.values + 12, 1, 2, stream));
@@ -102,8 +103,15 @@ int main(int, char **argv)
     SUCCEEDS(cuCtxSetCurrent(context));
     EXPECT(cuModuleLoadData(&module, "no code") == CUDA_ERROR_INVALID_IMAGE);
     EXPECT(cuModuleLoad(&module, "missing") == CUDA_ERROR_FILE_NOT_FOUND);
-    SUCCEEDS(strstr(argv[1], ".fatbin") ? cuModuleLoad(&module, argv[1])
-                                        : cuModuleLoadData(&module, code.c_str()));
+    char log[] = "stale";
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    void *values[] = {log, (void *)sizeof log};
+    if (strstr(argv[1], ".fatbin")) {
+        SUCCEEDS(cuModuleLoad(&module, argv[1]));
+    } else {
+        SUCCEEDS(cuModuleLoadDataEx(&module, code.c_str(), 2, options, values));
+        EXPECT(!*log && !values[1]);
+    }
     EXPECT(cuModuleGetFunction(&scale, module, "offset") == CUDA_ERROR_NOT_FOUND);
     SUCCEEDS(cuModuleGetFunction(&scale, module, "scale"));
     SUCCEEDS(cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, scale));

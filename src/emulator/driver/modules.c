@@ -7,11 +7,20 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-cudaError_t load_module(Image **module, const void *code)
+/* Nothing is compiled, so the logs are empty and the other options mean nothing. */
+cudaError_t load_module(Image **module, const void *code, unsigned count,
+                        const CUjit_option *options, char **values)
 {
     TRY(need_device());
     ENTER;
-    CHECK_VALUE(module && code);
+    CHECK_VALUE(module && code && (!count || (options && values)));
+    for (unsigned i = 0; i < count; i++) {
+        if (options[i] == CU_JIT_INFO_LOG_BUFFER || options[i] == CU_JIT_ERROR_LOG_BUFFER)
+            SET_IF_GIVEN(values[i], '\0');
+        if (options[i] == CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES ||
+            options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
+            values[i] = NULL;
+    }
     Image image = {.wrapper = code};
     TRY(image_load_code(&image));
     *module = COPY_OF(image);
@@ -25,7 +34,7 @@ cudaError_t load_module_file(Image **module, const char *path)
     CHECK(file >= 0, cudaErrorFileNotFound);
     char *code = read_all(file);
     close(file);
-    cudaError_t error = load_module(module, code);
+    cudaError_t error = load_module(module, code, 0, NULL, NULL);
     free(code);
     return error;
 }

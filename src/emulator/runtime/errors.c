@@ -128,6 +128,8 @@ const char *cudaGetErrorString(cudaError_t error)
         {cudaErrorInvalidDevice, "invalid device ordinal"},
         {cudaErrorNoKernelImageForDevice,
          "no kernel image is available for execution on the device"},
+        {cudaErrorDeviceUninitialized, "invalid device context"},
+        {cudaErrorSymbolNotFound, "named symbol not found"},
         {cudaErrorUnsupportedLimit, "limit is not supported on this architecture"},
         {cudaErrorInvalidResourceHandle, "invalid resource handle"},
         {cudaErrorNotReady, "device not ready"},

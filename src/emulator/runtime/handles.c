@@ -31,6 +31,8 @@ void destroy_handle(const void *handle)
 
 void destroy_handles(void)
 {
-    for (size_t i = 0; i < handle_count; i++)
+    for (size_t i = 0; i < handle_count; i++) {
+        end_capture(handles[i].object);
         handles[i].object = NULL;
+    }
 }

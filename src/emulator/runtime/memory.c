@@ -12,7 +12,7 @@ static cudaError_t allocate_region(void **pointer, RegionKind kind, size_t size,
     TRY(need_device());
     ENTER;
     TRY(in_stream ? cudaSuccess : check_captures(IS_UNSAFE));
-    CHECK_VALUE(pointer);
+    CHECK_VALUE(pointer && (size || !driver_call || in_stream || kind == REGION_PINNED));
     *pointer = NULL;
     if (!size)
         return cudaSuccess;

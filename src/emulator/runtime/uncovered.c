@@ -56,9 +56,10 @@ cudaError_t refuse_function(const char *name, const void *caller)
         return of_driver ? cudaErrorNoDevice : noted(cudaErrorNoDevice);
     }
     refuse_closed_library(caller);
-    /* A question can go unanswered, except the one by which NVIDIA's code reaches the driver. */
+    /* A question can go unanswered, but not a call that fetches something to work with. */
     bool is_private = strstr(name, "ExportTable");
-    if ((strstr(name, "Get") || strstr(name, "Occupancy")) && !is_private) {
+    bool fetches = strstr(name, "Handle") || strstr(name, "Ref") || strstr(name, "Graph");
+    if ((strstr(name, "Get") || strstr(name, "Occupancy")) && !is_private && !fetches) {
         report("%s is not covered, and returns \"operation not supported\"", name);
         return of_driver ? cudaErrorNotSupported : noted(cudaErrorNotSupported);
     }
