@@ -21,6 +21,7 @@ enum {
 };
 
 static LANEWISE(run_resize, extend(instruction->type, extend(type, a)));
+static LANEWISE(run_to_f32, bits_of_f32((float)(int64_t)extend(type, a)));
 
 static COMPUTE(saturate_integer)
 {
@@ -191,6 +192,9 @@ static void decode_convert(Statement *statement, Instruction *instruction)
         instruction->run = run_convert_pair;
     else if (instruction->compute == saturate_integer && !instruction->flags)
         instruction->run = run_resize;
+    else if (instruction->compute == integer_to_float && type->bits == 32 && from->bits <= 32 &&
+             instruction->mode == ROUND_EVEN && !instruction->flags)
+        instruction->run = run_to_f32;
 }
 
 const Opcode convert_opcodes[] = {{"cvt", decode_convert, 0}, {0}};
