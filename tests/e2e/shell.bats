@@ -463,6 +463,19 @@ $(as_user id -un 2>/dev/null | grep -v '^[0-9]*$' || echo user)"
     assert_equal "$(user_ctk shell "$TREE" --list-packages)" ''
 }
 
+@test "the tree can lose its awk, and the entry says when apt has a dependency to mend" {
+    local sdk=$BATS_FILE_TMPDIR/board-sdk.deb
+    real_fetch --with shell "${REQUEST[@]}" --package gawk
+    assemble_for_user --with shell "${REQUEST[@]}" --package "$sdk,gawk"
+    inside 'readlink -f /usr/bin/awk | grep gawk; mkdir -p needy/DEBIAN
+        printf "%s\n" "Package: needy" "Version: 1" "Architecture: all" "Maintainer: none" "Description: test" \
+            "Depends: gawk" >needy/DEBIAN/control
+        dpkg-deb --build needy; sudo dpkg -i needy.deb'
+    assemble_for_user --with shell "${REQUEST[@]}" --package "$sdk"
+    run -0 inside 'readlink -e /usr/bin/awk; sudo dpkg --purge needy'
+    assert_contains "$output" 'apt-get -f install' /usr/bin/mawk
+}
+
 @test "an update of a locked package does not write through the user's symlink" {
     local version
     mkdir -p tool/{DEBIAN,opt}
