@@ -46,8 +46,8 @@ static void describe_root(ctk_query *query)
         return;
     const char *os = find_distribution(query, &err) ? query->os.name : NULL;
     const char *runtime = options->runtime_for(query->root, os, options->context);
-    if (!ctk_write_file(ctk_path_join(query->arena, query->fetched, query->path),
-                        ctk_bytes_of(runtime), 0644, &err))
+    if (runtime && !ctk_write_file(ctk_path_join(query->arena, query->fetched, query->path),
+                                   ctk_bytes_of(runtime), 0644, &err))
         ctk_warn("%s", err.cause);
 }
 

@@ -86,7 +86,7 @@ static bool spawn(const ctk_process *process, int output, int errors, pid_t *pid
     return started;
 }
 
-bool ctk_process_wait(pid_t pid, unsigned time_limit, bool heed_interrupt, ctk_outcome *outcome)
+bool ctk_process_wait(pid_t pid, unsigned time_limit, bool (*must_end)(void), ctk_outcome *outcome)
 {
     uint64_t start = ctk_now_ms();
     uint64_t stopped_at = 0;
@@ -95,7 +95,7 @@ bool ctk_process_wait(pid_t pid, unsigned time_limit, bool heed_interrupt, ctk_o
     pid_t ended;
     while ((ended = (pid_t)TEMP_FAILURE_RETRY(waitpid(pid, &status, WNOHANG))) == 0) {
         outcome->timed_out |= time_limit && ctk_now_ms() - start > time_limit * UINT64_C(1000);
-        if (stopped_at == 0 && (outcome->timed_out || (heed_interrupt && ctk_interrupted()))) {
+        if (stopped_at == 0 && (outcome->timed_out || (must_end && must_end()))) {
             kill(pid, SIGTERM);
             stopped_at = ctk_now_ms();
         } else if (stopped_at != 0 && ctk_now_ms() - stopped_at > GRACE_MS) {
@@ -128,12 +128,14 @@ bool ctk_process_run(ctk_arena *arena, const ctk_process *process, ctk_outcome *
     if (output < 0 || errors < 0 || fcntl(output, F_SETFL, O_APPEND) != 0 ||
         fcntl(errors, F_SETFL, O_APPEND) != 0)
         return ctk_fail_errno(err, "cannot capture the output of %s", process->argv.items[0]);
-    bool heed_interrupt = !ctk_interrupted();
+    bool (*must_end)(void) = process->must_end;
+    if (!must_end && !ctk_interrupted())
+        must_end = ctk_interrupted;
     pid_t pid = 0;
     if (!spawn(process, output, errors, &pid, err))
         return false;
     *outcome = (ctk_outcome){0};
-    if (!ctk_process_wait(pid, process->time_limit, heed_interrupt, outcome))
+    if (!ctk_process_wait(pid, process->time_limit, must_end, outcome))
         return ctk_fail_errno(err, "cannot get the exit status of %s", process->argv.items[0]);
     outcome->output = captured(arena, output);
     outcome->errors = captured(arena, errors);

@@ -3,4 +3,5 @@ libctk_a_SOURCES += \
 	src/builder/buildah.c \
 	src/builder/builder.c \
 	src/builder/cache.c \
-	src/builder/internal.h
+	src/builder/internal.h \
+	src/builder/stop.c

@@ -128,15 +128,17 @@ static bool add_driver(const ctk_tree *tree, const char *stand_ins, const char *
     const ctk_strings words = ctk_split(&arena, ctk_optional_text(&arena, list), " \n");
     for (size_t i = 0; i + 1 < words.count; i += 2) {
         const char *name = words.items[i], *path = words.items[i + 1];
-        const char *copy = stand_ins ? ctk_path_join(&arena, directory, name) : CTK_BUILD_STOP;
+        const bool is_library = strstr(name, ".so");
+        const char *stop = is_library ? CTK_BUILD_STOP : CTK_BUILD_STOP_PROGRAM;
+        const char *copy = stand_ins ? ctk_path_join(&arena, directory, name) : stop;
         const char *searched = ctk_format(&arena, "%s/driver/%s", directory, ctk_path_name(path));
-        if (!ctk_is_file(copy) &&
+        if (stand_ins && !ctk_is_file(copy) &&
             !ctk_copy_file(ctk_path_join(&arena, stand_ins, name), copy, 0755, err))
             return false;
-        if (!ctk_is_file(searched) && !ctk_runtime_link(searched, copy, err))
+        if (access(searched, F_OK) != 0 && !ctk_runtime_link(searched, copy, err))
             return false;
         /* Linking is no question about the GPU, and the toolkit has stubs for it. */
-        if ((stand_ins || !strstr(name, ".so")) &&
+        if ((stand_ins || !is_library) &&
             !ctk_runtime_link(ctk_format(&arena, "%s/board%s", directory, path), copy, err))
             return false;
     }
@@ -162,16 +164,11 @@ static bool find_tools(ctk_arena *arena, const ctk_build *build, const ctk_profi
     if (has_tree && ctk_emulator_directory(arena, tree, stand_ins, &lack))
         return true;
     *stand_ins = NULL;
-    *build->why_stopped = lack;
-    ctk_error_prefix(build->why_stopped, "a step asked for the GPU of %s, which cannot be given",
-                     board->name);
-    /* It would warn that the tree has no nvcc. */
-    const ctk_log_level level = ctk_log_get_level();
-    ctk_log_set_level(CTK_LOG_QUIET);
+    ctk_error_prefix(&lack, "a step asked for the GPU of %s, which cannot be given", board->name);
+    if (!ctk_build_prepare_stop(build, &lack, err))
+        return false;
     spec.compiler_only = true;
-    const bool done = has_tree || make_tree(arena, build, spec, systems, tree, err);
-    ctk_log_set_level(level);
-    return done;
+    return has_tree || make_tree(arena, build, spec, systems, tree, err);
 }
 
 static bool describe(const ctk_build *build, root_facts root, const char *directory, ctk_error *err)
@@ -212,13 +209,13 @@ const char *ctk_build_runtime_for(const char *root, const char *os, void *contex
         is_plain ? CTK_BUILD_RUNTIME : ctk_path_join(arena, CTK_BUILD_RUNTIME, name);
     if (ctk_strings_have(build->described, directory))
         return directory;
-    CTK_PUSH(arena, build->described, directory);
     ctk_error err;
     if (is_plain) {
         ctk_note("the steps see a plain Arm machine with no GPU; --profile names a board");
     } else if (!describe(build, facts, directory, &err)) {
-        *build->why_stopped = err;
-        ctk_optional_text(arena, CTK_BUILD_STOP);
+        ctk_build_stop(build, &err);
+        return NULL;
     }
+    CTK_PUSH(arena, build->described, directory);
     return directory;
 }

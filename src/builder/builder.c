@@ -37,16 +37,6 @@ static bool mount_at(const char *source, const char *path, ctk_error *err)
             ctk_fail_errno(err, "cannot mount %s", source));
 }
 
-static bool prepare_stop(ctk_build *build, ctk_error *err)
-{
-    const struct timespec never[2] = {0};
-    build->why_stopped =
-        mmap(NULL, sizeof *err, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    return ctk_write_file(CTK_BUILD_STOP, ctk_bytes_of("#!/bin/false\n"), 0755, err) &&
-           ((build->why_stopped != MAP_FAILED && !utimensat(AT_FDCWD, CTK_BUILD_STOP, never, 0)) ||
-            ctk_fail_errno(err, "cannot prepare " CTK_BUILD_STOP));
-}
-
 static bool install_dispatcher(ctk_build *build, ctk_error *err)
 {
     ctk_arena *arena = build->arena;
@@ -62,9 +52,14 @@ static bool install_dispatcher(ctk_build *build, ctk_error *err)
                                "build --platform linux/arm64`, at QEMU's speed");
     }
     if (!ctk_qemu_upgrade(arena, &arm, sources, &qemu, err))
-        return false;
+        return ctk_remedy(err, "build-image uses no QEMU from PATH: run it once without --offline, "
+                               "or name a Debian or Ubuntu archive with --mirror");
     if (mount("tmpfs", CTK_BUILD_RUNTIME, "tmpfs", 0, "mode=755") != 0)
         return ctk_fail_errno(err, "cannot mount a tmpfs at " CTK_BUILD_RUNTIME);
+    build->why_stopped =
+        mmap(NULL, sizeof *err, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (build->why_stopped == MAP_FAILED)
+        return ctk_fail_errno(err, "cannot allocate shared memory");
     build->runtime.qemu_version = qemu.version;
     /* For the script that builds the driver's stand-in. */
     setenv("CTK_SYSROOT_CACHE", ctk_cache_directory(arena, sources->cache), true);
@@ -78,7 +73,6 @@ static bool install_dispatcher(ctk_build *build, ctk_error *err)
     int lifeline;
     const bool done = ctk_runtime_install(CTK_BUILD_RUNTIME, &build->runtime, err) &&
                       ctk_runtime_add_board(CTK_BUILD_RUNTIME, &arm, ctk_core_count(), err) &&
-                      prepare_stop(build, err) &&
                       mount_at(qemu.path, CTK_BUILD_RUNTIME "/qemu", err) &&
                       ctk_server_start(arena, &server, &fetched, &lifeline, err) &&
                       mount_at(fetched, CTK_BUILD_RUNTIME "/fetched", err);
@@ -125,21 +119,7 @@ static bool write_archive(const ctk_build *build, const char *id, const char *sc
            ctk_image_write(arena, &(ctk_image_contents){.arch = "aarch64"}, &options, &image, err);
 }
 
-/* The last step may have ignored the failure of its program, so there may be an image. */
-static bool check_not_stopped(const ctk_build *build, const char *id, ctk_error *err)
-{
-    struct stat stop;
-    const char *unused;
-    if (!build->why_stopped || stat(CTK_BUILD_STOP, &stop) != 0 || !stop.st_atime)
-        return true;
-    if (id)
-        ctk_buildah_ask(build, CTK_ARGV(build->arena, "rmi", "--force", id), &unused, err);
-    *err = *build->why_stopped;
-    return ctk_remedy(err, "%s%sbuild for a plain Arm machine with --no-board",
-                      build->why_stopped->remedy, *err->remedy ? "; or " : "");
-}
-
-static ctk_strings build_command(const ctk_build *build, const char *id_file)
+static ctk_strings build_command(const ctk_build *build, const char *id_file, const char *images)
 {
     ctk_arena *arena = build->arena;
     const ctk_strings arguments = build->options->arguments;
@@ -155,6 +135,12 @@ static ctk_strings build_command(const ctk_build *build, const char *id_file)
     if (!ctk_buildah_option(arguments, "--platform", NULL) &&
         !ctk_buildah_option(arguments, "--arch", NULL))
         CTK_PUSH(arena, argv, "--platform=linux/arm64");
+    bool caches = getenv("BUILDAH_LAYERS") != NULL;
+    CTK_EACH (argument, arguments)
+        caches |= ctk_starts_with(*argument, "--layers");
+    if (caches)
+        ctk_build_limit_cache(build, images, &argv);
+    ctk_strings_append(arena, &argv, arguments);
     return argv;
 }
 
@@ -162,32 +148,30 @@ static bool run_buildah(const ctk_build *build, int *status, ctk_error *err)
 {
     ctk_arena *arena = build->arena;
     const ctk_strings arguments = build->options->arguments;
-    const char *scratch, *their_id_file = ctk_buildah_option(arguments, "--iidfile", NULL), *images;
-    bool caches = getenv("BUILDAH_LAYERS") != NULL;
-    CTK_EACH (argument, arguments)
-        caches |= ctk_starts_with(*argument, "--layers");
+    const char *scratch, *their_id_file = ctk_buildah_option(arguments, "--iidfile", NULL);
+    const char *images = ctk_build_list_images(build);
     if (!ctk_temporary_directory(arena, &scratch, err))
         return false;
     const char *id_file = their_id_file ? their_id_file : ctk_path_join(arena, scratch, "id");
-    ctk_process process = {.argv = build_command(build, id_file), .passthrough = true};
+    const ctk_process process = {.argv = build_command(build, id_file, images),
+                                 .passthrough = true,
+                                 .must_end = ctk_build_must_end};
     ctk_outcome outcome;
-    if (caches && !ctk_build_limit_cache(build, &images, &process.argv, err))
-        return false;
-    ctk_strings_append(arena, &process.argv, arguments);
     if (!ctk_process_run(arena, &process, &outcome, err))
         return false;
     *status = outcome.status;
     if (build->options->timings)
         ctk_runtime_print_timings(CTK_BUILD_RUNTIME "/timings");
-    const char *id =
-        *status ? NULL : ctk_replace(arena, ctk_optional_text(arena, id_file), "sha256:", "");
-    if (!check_not_stopped(build, id, err))
+    ctk_build_record_steps(build, images);
+    if (!ctk_build_check_not_stopped(build, err))
         return false;
+    if (*status)
+        return true;
+    const char *id = ctk_replace(arena, ctk_optional_text(arena, id_file), "sha256:", "");
     /* buildah prints it only where no file gets it. */
-    if (id && *id && !their_id_file)
+    if (*id && !their_id_file)
         ctk_print("%s\n", id);
-    return (!caches || ctk_build_record_steps(build, images, err)) &&
-           (!id || !build->options->output || write_archive(build, id, scratch, err));
+    return !build->options->output || write_archive(build, id, scratch, err);
 }
 
 /* The build may take hours, so the archive is tried first. */
@@ -200,9 +184,11 @@ static bool check_output(const ctk_build_options *options, ctk_error *err)
                                   ctk_buildah_option(options->arguments, "--file", "-f"));
     CTK_EACH (context, options->arguments)
         CTK_PUSH(&arena, inputs, ctk_path_join(&arena, *context, "Dockerfile"));
-    if (ctk_equal(output, "-") || ctk_ends_with(output, "/") || ctk_is_directory(output)) {
-        ctk_fail(err, CTK_USAGE, "the archive cannot go to a directory or to standard output");
-        return ctk_remedy(err, "give -o a file");
+    /* docker and buildah take "type=local,dest=DIR". */
+    if (ctk_equal(output, "-") || ctk_ends_with(output, "/") || ctk_is_directory(output) ||
+        ctk_starts_with(output, "type=")) {
+        ctk_fail(err, CTK_USAGE, "the archive cannot go to '%s'", output);
+        return ctk_remedy(err, "give -o the name of a file");
     }
     const bool is_stream = access(output, F_OK) == 0 && !ctk_is_file(output);
     ctk_tag tag;
@@ -239,6 +225,11 @@ bool ctk_build_image(ctk_arena *arena, const ctk_build_options *options, int *st
     const bool is_arm = uname(&machine) == 0 && ctk_equal(machine.machine, "aarch64");
     if (!check_options(options, err) || !ctk_buildah_check(&build, err))
         return false;
+    if (is_arm && options->profile) {
+        ctk_fail(err, CTK_USAGE,
+                 "on an Arm machine, the steps see that machine and no other board");
+        return ctk_remedy(err, "leave --profile out, or build on an x86_64 machine");
+    }
     if (getuid() != 0)
         return start_again_as_root(arena, err);
     return ctk_store_open(arena, &options->sources, &build.store, err) &&

@@ -19,13 +19,12 @@ static const char *note_of(const ctk_build *build, const char *id)
     return ctk_format(build->arena, "the board of the image %s", id);
 }
 
-/* Each image's ID and time, the newest first. */
-static bool list_images(const ctk_build *build, const char **images, ctk_error *err)
+const char *ctk_build_list_images(const ctk_build *build)
 {
-    return ctk_buildah_ask(build,
-                           CTK_ARGV(build->arena, "images", "--all", "--noheading", "--format",
-                                    "{{.ID}} {{.CreatedAtRaw.UnixNano}}"),
-                           images, err);
+    const ctk_strings question = CTK_ARGV(build->arena, "images", "--all", "--noheading",
+                                          "--format", "{{.ID}} {{.CreatedAtRaw.UnixNano}}");
+    const char *images;
+    return ctk_buildah_ask(build, question, &images, &(ctk_error){0}) ? images : NULL;
 }
 
 static bool is_harmless(const ctk_build *build, const char *id)
@@ -53,25 +52,25 @@ static const char *limit_to_after(const ctk_build *build, const char *nanosecond
                : "--no-cache";
 }
 
-bool ctk_build_limit_cache(const ctk_build *build, const char **images, ctk_strings *command,
-                           ctk_error *err)
+void ctk_build_limit_cache(const ctk_build *build, const char *images, ctk_strings *command)
 {
-    if (!list_images(build, images, err))
-        return false;
-    const ctk_strings words = ctk_split(build->arena, *images, " \n");
+    if (!images) {
+        CTK_PUSH(build->arena, *command, "--no-cache");
+        return;
+    }
+    const ctk_strings words = ctk_split(build->arena, images, " \n");
     size_t i = 0;
     while (i + 1 < words.count && is_harmless(build, words.items[i]))
         i += 2;
     if (i + 1 < words.count)
         CTK_PUSH(build->arena, *command, limit_to_after(build, words.items[i + 1]));
-    return true;
 }
 
-bool ctk_build_record_steps(const ctk_build *build, const char *images, ctk_error *err)
+void ctk_build_record_steps(const ctk_build *build, const char *images)
 {
-    const char *now;
-    if (!list_images(build, &now, err))
-        return false;
+    const char *now = ctk_build_list_images(build);
+    if (!images || !now)
+        return;
     const ctk_strings words = ctk_split(build->arena, now, " \n");
     for (size_t i = 0; i < words.count; i += 2) {
         const char *note = note_of(build, words.items[i]), *board = board_of(build);
@@ -81,5 +80,4 @@ bool ctk_build_record_steps(const ctk_build *build, const char *images, ctk_erro
             ctk_store_remember(build->store, note,
                                !other || ctk_equal(other, board) ? board : "unknown");
     }
-    return true;
 }

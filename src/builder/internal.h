@@ -9,9 +9,8 @@
  * no mount point in the image. Every kernel has this directory. It serves a plain Arm machine, and
  * holds another runtime directory for each board. */
 #define CTK_BUILD_RUNTIME "/proc/driver"
-/* Once this file has been read, the dispatcher starts no more programs. It takes the place of a
- * driver that cannot be had, so that only a build that asks for the GPU is stopped. */
 #define CTK_BUILD_STOP CTK_BUILD_RUNTIME "/stop"
+#define CTK_BUILD_STOP_PROGRAM CTK_BUILD_STOP ".sh"
 
 typedef struct {
     ctk_arena *arena;
@@ -36,12 +35,21 @@ bool ctk_buildah_open(ctk_build *build, ctk_error *err);
 bool ctk_buildah_ask(const ctk_build *build, ctk_strings arguments, const char **answer,
                      ctk_error *err);
 
-/* cache.c. Adds the option that keeps buildah from reusing steps that did not see this board.
- * IMAGES is for ctk_build_record_steps. */
-bool ctk_build_limit_cache(const ctk_build *build, const char **images, ctk_strings *command,
-                           ctk_error *err);
-/* Notes that the images which are new since then saw this board. */
-bool ctk_build_record_steps(const ctk_build *build, const char *images, ctk_error *err);
+/* cache.c. Each image's ID and time, the newest first; NULL if buildah cannot say. */
+const char *ctk_build_list_images(const ctk_build *build);
+/* Adds the option that keeps buildah from reusing those IMAGES that did not see this board. */
+void ctk_build_limit_cache(const ctk_build *build, const char *images, ctk_strings *command);
+/* Notes that the images which are not among IMAGES saw this board. */
+void ctk_build_record_steps(const ctk_build *build, const char *images);
+
+/* stop.c. From now on, a step that opens CTK_BUILD_STOP or runs CTK_BUILD_STOP_PROGRAM ends the
+ * build. */
+bool ctk_build_prepare_stop(const ctk_build *build, const ctk_error *why, ctk_error *err);
+/* For the server: ends the build, and waits until it is over. */
+void ctk_build_stop(const ctk_build *build, const ctk_error *why);
+/* For the process that runs buildah. */
+bool ctk_build_must_end(void);
+bool ctk_build_check_not_stopped(const ctk_build *build, ctk_error *err);
 
 /* board.c. Takes the board of --profile or of the project, if there is one. */
 bool ctk_build_choose_board(ctk_build *build, ctk_error *err);

@@ -83,9 +83,7 @@ void enter_runtime_of_root(call *c)
     if (CALL(access, path, F_OK) != 0)
         ask(c, name);
     const char *own = read_text(path);
-    struct stat stop = {0};
-    CALL(stat, JOIN(runtime, "/stop"), &stop);
-    if (!own || stop.st_atime)
+    if (!own)
         fail("the build cannot have its board, so no more programs start", 1);
     copy(runtime, own, length(own) + 1);
     c->settings = read_text(JOIN(runtime, "/settings"));

@@ -165,7 +165,7 @@ bool ctk_plan_begin(ctk_catalog *catalog, const ctk_tree_spec *spec, ctk_planner
 
 static bool plan_compiler(ctk_planner *p, ctk_error *err)
 {
-    p->target.cuda = "0.0";
+    p->target.cuda = CTK_NO_CUDA;
     p->target.gcc = p->os.default_gcc;
     return ctk_gpu_names(p->arena, p->profile->gpus.items[0], &p->target.gpus, err) &&
            ctk_plan_system(p, err);

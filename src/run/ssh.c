@@ -79,7 +79,7 @@ static void end_shell(ctk_remote *board)
     ctk_outcome outcome = {0};
     shutdown(board->shell, SHUT_WR);
     if (board->pid > 0)
-        ctk_process_wait(board->pid, CLOSING_SECONDS, false, &outcome);
+        ctk_process_wait(board->pid, CLOSING_SECONDS, NULL, &outcome);
     board->pid = -1;
 }
 

@@ -31,7 +31,7 @@ static void warn_of_missing_compiler(const ctk_memtree *memtree)
 {
     const ctk_target *target = memtree->target;
     const char *cross = ctk_format(memtree->arena, "%s-g++", target->triplet);
-    if (!ctk_memtree_follow(memtree, "bin/nvcc.real"))
+    if (!ctk_equal(target->cuda, CTK_NO_CUDA) && !ctk_memtree_follow(memtree, "bin/nvcc.real"))
         ctk_warn("the archives hold no nvcc, so this tree cannot compile CUDA");
     if (target->gcc)
         return;

@@ -174,18 +174,22 @@ TEXT
     assert_equal "$(grep -c note: <<<"$output")" 1
 }
 
-@test "where the driver cannot be had, only a build that asks for the GPU stops" {
+@test "where the driver cannot be had, only a build that asks for the GPU stops, and it changes no image" {
     local question start=$'FROM base\nCOPY version.json /usr/local/cuda-12.4/\nRUN'
     echo '{"cuda": {"version": "12.5.0"}}' >version.json
     echo "$start perl -pe 1 /proc/device-tree/model /etc/nv_boot_control.conf && command -v nvidia-smi" >Dockerfile
     run -0 build --profile jetpack-6.2 .
     assert_contains "$output" 'AGX Orin Developer Kit' TNSPEC
+    refute_contains "$output" 'no nvcc'
+    build_in_storage tag "${lines[-1]}" kept
+    local before
+    before=$(build_in_storage images --all --format '{{.ID}} {{.Name}}' && build_in_storage containers -q)
     for question in __nvcc_device_query nvidia-smi; do
         echo "$start $question || true" >Dockerfile
-        run ! build --profile jetpack-6.2 -t stopped -o app.tar .
+        run ! build --profile jetpack-6.2 -t kept -o app.tar .
         assert_contains "$output" 'a step asked for the GPU of jetpack-6.2' 12.5 --no-board
         refute_path app.tar
-        refute_contains "$(build_in_storage images)" stopped
+        assert_equal "$(build_in_storage images --all --format '{{.ID}} {{.Name}}' && build_in_storage containers -q)" "$before"
     done
 }
 
@@ -210,6 +214,8 @@ TEXT
     run -0 build --layers --profile jetpack-5.1 .
     assert_contains "$output" 5.10.
     local made=${lines[-1]}
+    echo $'FROM scratch\nCOPY Dockerfile /' >other
+    build -f other --profile jetpack-5.1 .
     run -0 build --layers --profile jetpack-5.1 .
     assert_contains "$output" "Using cache $made"
     # Plain buildah makes the step anew, with no board.
@@ -230,10 +236,16 @@ TEXT
     refute_path app.tar
 }
 
+@test "offline with an empty cache, the remedy is not a QEMU on PATH" {
+    run -1 ctk build-image --root "$PWD/storage" --runroot "$PWD/run" --storage-driver vfs --offline .
+    assert_contains "$output" 'without --offline'
+    refute_contains "$output" 'install the package'
+}
+
 @test "an archive that cannot be written is refused before the build" {
     local bad
     printf 'FROM base\n' >Dockerfile
-    for bad in '-o missing/app.tar' '-o .' '-o Dockerfile' '-t App -o app.tar'; do
+    for bad in '-o missing/app.tar' '-o .' '-o Dockerfile' '-o type=local,dest=out' '-t App -o app.tar'; do
         # shellcheck disable=SC2086
         run ! build $bad .
         refute_contains "$output" STEP

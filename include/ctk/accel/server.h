@@ -13,7 +13,8 @@ typedef struct {
     ctk_store_options store;
     ctk_source_configs keys; /* a profile's sources, whose keys go before the built-in ones */
     ctk_sources locations;   /* and where they are */
-    /* Gives the runtime directory for a ROOT that is new or has changed. OS is NULL if unknown. */
+    /* Gives the runtime directory for a ROOT that is new or has changed. OS is NULL if unknown. If
+     * it gives NULL, the program does not start. */
     const char *(*runtime_for)(const char *root, const char *os, void *context);
     void *context;
 } ctk_server_options;

@@ -13,6 +13,7 @@ typedef struct {
     const char *input;       /* the file on standard input; NULL for none */
     bool passthrough;        /* share our standard streams, and capture nothing */
     unsigned time_limit;     /* seconds; 0 for none */
+    bool (*must_end)(void);  /* asked while it runs; NULL for ctk_interrupted */
 } ctk_process;
 
 typedef struct {
@@ -31,8 +32,9 @@ bool ctk_need_program(const char *name, const char *package, ctk_error *err);
  * that was started before it, so programs that clean up can still be run afterwards. */
 bool ctk_process_run(ctk_arena *arena, const ctk_process *process, ctk_outcome *outcome,
                      ctk_error *err);
-/* Stops the child at the time limit. Returns false, with errno set, if the status is lost. */
-bool ctk_process_wait(pid_t pid, unsigned time_limit, bool heed_interrupt, ctk_outcome *outcome);
+/* Stops the child at the time limit, or once MUST_END, which may be NULL, says so. Returns false,
+ * with errno set, if the status is lost. */
+bool ctk_process_wait(pid_t pid, unsigned time_limit, bool (*must_end)(void), ctk_outcome *outcome);
 /* Replaces this program. Returns only on failure. */
 bool ctk_process_exec(const ctk_process *process, ctk_error *err);
 /* Forks, and returns false in the child. The parent passes signals on to it, dies of the signal

@@ -8,6 +8,8 @@
 enum {
     CTK_LOCK_FORMAT = 1
 };
+/* The CUDA release of a tree that only compiles C. */
+#define CTK_NO_CUDA "0.0"
 
 typedef struct {
     const char *name;    /* the manifest's key or the package's name */
