@@ -12,7 +12,6 @@ libctk_a_SOURCES += \
 	src/image/shell_image.c \
 	src/image/tag.c \
 	src/image/tar.c \
-	src/image/tar.h \
 	src/image/tree_image.c \
 	src/image/unpack.c
 

@@ -9,6 +9,26 @@
 /* CTK_FIXED_MTIME. */
 #define CTK_FIXED_DATE "2000-01-01T00:00:00Z"
 
+/* tar.c. libarchive's headers depend on its version and on the locale, and a digest must not. */
+enum {
+    CTK_TAR_BLOCK = 512,
+    CTK_TAR_END = 2 * CTK_TAR_BLOCK, /* the zeros that end an archive */
+};
+
+/* Every member belongs to root and has CTK_FIXED_MTIME. */
+typedef struct {
+    const char *path; /* a directory's ends with a slash */
+    const char *link; /* NULL unless it is a symbolic link */
+    unsigned mode;
+    uint64_t size;
+} ctk_tar_member;
+
+/* One block for any size, unless the path or the link is longer than 100 bytes. */
+ctk_bytes ctk_tar_header(ctk_arena *arena, const ctk_tar_member *member);
+/* The zeros that follow SIZE bytes of content. */
+ctk_bytes ctk_tar_padding(uint64_t size);
+ctk_bytes ctk_tar_end(void);
+
 /* output.c. The image's archive. Unless it is published, it goes with the arena. */
 typedef struct {
     ctk_arena *arena;
@@ -50,6 +70,9 @@ bool ctk_oci_layout_read(const char *layout, const char *name, ctk_sink *sink, v
 /* The same for a blob, whose size and digest are then checked. */
 bool ctk_oci_blob_read(const char *layout, const ctk_image_blob *blob, ctk_sink *sink,
                        void *context, ctk_error *err);
+/* Reads a layout's archive or a layer from its start. FIRST is NULL if it is empty. */
+bool ctk_oci_tar_open(ctk_arena *arena, int fd, struct archive **tar, struct archive_entry **first,
+                      ctk_error *err);
 
 /* config.c. Sets the environment and labels in the configuration of BASE, which may be empty. */
 bool ctk_config_prepare(const ctk_base_image *base, const ctk_image_contents *contents,

@@ -1,8 +1,6 @@
 /* One layer of an image. */
 #include "internal.h"
 
-#include "tar.h"
-
 bool ctk_layer_add_file(ctk_arena *arena, ctk_layer *layer, const char *path, mode_t mode,
                         ctk_error *err)
 {

@@ -8,19 +8,30 @@ static bool fail_absent(const char *layout, const char *name, ctk_error *err)
     return ctk_remedy(err, "save the image again");
 }
 
+bool ctk_oci_tar_open(ctk_arena *arena, int fd, struct archive **tar, struct archive_entry **first,
+                      ctk_error *err)
+{
+    *tar = ctk_archive_new(arena);
+    archive_read_support_format_tar(*tar);
+    archive_read_support_format_empty(*tar);
+    archive_read_support_filter_gzip(*tar);
+    archive_read_support_filter_xz(*tar);
+    archive_read_support_filter_zstd(*tar);
+    lseek(fd, 0, SEEK_SET);
+    return archive_read_open_fd(*tar, fd, CTK_ARCHIVE_BLOCK) == ARCHIVE_OK
+               ? ctk_archive_next(*tar, first, err)
+               : ctk_archive_fail(*tar, err);
+}
+
 /* Each file is sought from the start, which is cheap unless the whole archive is compressed. */
 static bool read_from_archive(int fd, const char *layout, const char *name, ctk_sink *sink,
                               void *context, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    struct archive *tar = ctk_archive_new(&arena);
-    archive_read_support_format_tar(tar);
-    archive_read_support_filter_gzip(tar);
-    archive_read_support_filter_xz(tar);
-    archive_read_support_filter_zstd(tar);
-    const bool is_tar = archive_read_open_fd(tar, fd, CTK_ARCHIVE_BLOCK) == ARCHIVE_OK ||
-                        ctk_archive_fail(tar, err);
-    for (struct archive_entry *entry; is_tar && ctk_archive_next(tar, &entry, err);) {
+    struct archive *tar;
+    struct archive_entry *entry = NULL;
+    const bool is_tar = ctk_oci_tar_open(&arena, fd, &tar, &entry, err);
+    for (bool more = is_tar; more; more = ctk_archive_next(tar, &entry, err)) {
         if (!entry)
             return fail_absent(layout, name, err);
         const char *path = archive_entry_pathname(entry);

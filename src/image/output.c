@@ -2,8 +2,6 @@
 #include "internal.h"
 
 #include "ctk/base/interrupt.h"
-#include "ctk/base/output_file.h"
-#include "tar.h"
 
 const char *ctk_image_blob_path(ctk_arena *arena, const ctk_image_blob *blob)
 {

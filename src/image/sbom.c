@@ -2,6 +2,7 @@
 #include "ctk/image/tree_image.h"
 
 #include "ctk/catalog/data.h"
+#include "ctk/net/location.h"
 #include "internal.h"
 
 #include <ctype.h>
@@ -18,15 +19,6 @@ typedef struct {
     cJSON *relationships;
     cJSON *licenses;
 } builder;
-
-/* Bytes that a URL reserves become %XX. */
-static const char *url_part(ctk_arena *arena, const char *text)
-{
-    ctk_buffer encoded = {.arena = arena};
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        ctk_buffer_format(&encoded, isalnum(*at) || strchr(".-_~/", *at) ? "%c" : "%%%02X", *at);
-    return ctk_buffer_string(&encoded);
-}
 
 static const char *id_part(ctk_arena *arena, const char *text)
 {
@@ -134,8 +126,9 @@ static const char *download_location(builder *b, const ctk_archive *archive)
     CTK_EACH (own, b->tree->lock.sources)
         if (ctk_equal(own->name, archive->source))
             return UNKNOWN;
-    return strstr(url, "://") ? ctk_path_join(b->arena, url, url_part(b->arena, archive->path))
-                              : UNKNOWN;
+    return strstr(url, "://")
+               ? ctk_path_join(b->arena, url, ctk_url_encode(b->arena, archive->path))
+               : UNKNOWN;
 }
 
 /* The package URL, by which vulnerability scanners know a package. */
@@ -145,16 +138,17 @@ static void add_purl(builder *b, const ctk_archive *archive, const char *vendor,
     bool is_deb = ctk_glob("*_*.deb", file);
     ctk_buffer purl = {.arena = b->arena};
     ctk_buffer_format(&purl, "pkg:%s/%s/%s@%s", is_deb ? "deb" : "generic", vendor,
-                      url_part(b->arena, archive->name), url_part(b->arena, archive->version));
+                      ctk_url_encode(b->arena, archive->name),
+                      ctk_url_encode(b->arena, archive->version));
     if (is_deb) {
         const char *arch = strrchr(file, '_') + 1;
         arch = ctk_copy_n(b->arena, arch, strlen(arch) - strlen(".deb"));
-        ctk_buffer_format(&purl, "?arch=%s", url_part(b->arena, arch));
+        ctk_buffer_format(&purl, "?arch=%s", ctk_url_encode(b->arena, arch));
     }
     const char *os = b->tree->target->os;
     /* A CUDA package may come from another release than the system does. */
     if (is_deb && os && !archive->component && ctk_starts_with(os, vendor))
-        ctk_buffer_format(&purl, "&distro=%s", url_part(b->arena, os));
+        ctk_buffer_format(&purl, "&distro=%s", ctk_url_encode(b->arena, os));
     cJSON *reference = ctk_json_append_object(cJSON_AddArrayToObject(package, "externalRefs"));
     ctk_json_add_string(reference, "referenceCategory", "PACKAGE-MANAGER");
     ctk_json_add_string(reference, "referenceType", "purl");

@@ -1,6 +1,4 @@
-#include "tar.h"
-
-#include "ctk/base/fs.h"
+#include "internal.h"
 
 #include <stdio.h>
 

@@ -1,19 +1,6 @@
 /* Applies an image's layers to a directory. */
 #include "internal.h"
 
-static bool open_layer(ctk_arena *arena, const char *path, struct archive **tar,
-                       struct archive_entry **first, ctk_error *err)
-{
-    *tar = ctk_archive_new(arena);
-    archive_read_support_filter_gzip(*tar);
-    archive_read_support_filter_zstd(*tar);
-    archive_read_support_format_tar(*tar);
-    archive_read_support_format_empty(*tar);
-    return archive_read_open_filename(*tar, path, CTK_ARCHIVE_BLOCK) == ARCHIVE_OK
-               ? ctk_archive_next(*tar, first, err)
-               : ctk_archive_fail(*tar, err);
-}
-
 /* Removes what lower layers have where this member is a whiteout, or takes their place. */
 static bool remove_hidden(struct archive_entry *entry, const char *root, ctk_error *err)
 {
@@ -41,17 +28,17 @@ static bool apply_layer(const ctk_base_image *image, const ctk_image_blob *layer
 {
     CTK_SCOPED_ARENA(arena);
     const char *copy = ctk_format(&arena, "%s.layer", root);
-    CTK_SCOPED_FD fd = ctk_open(copy, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+    CTK_SCOPED_FD fd = ctk_open(copy, O_RDWR | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
     if (fd < 0)
         return ctk_fail_file(err, "write", copy);
     struct archive *tar;
     struct archive_entry *entry = NULL;
     if (!ctk_oci_blob_read(image->layout, layer, ctk_sink_file, &(ctk_open_file){fd, copy}, err))
         return false;
-    bool done = open_layer(&arena, copy, &tar, &entry, err);
+    bool done = ctk_oci_tar_open(&arena, fd, &tar, &entry, err);
     while (done && entry)
         done = remove_hidden(entry, root, err) && ctk_archive_next(tar, &entry, err);
-    done = done && open_layer(&arena, copy, &tar, &entry, err) &&
+    done = done && ctk_oci_tar_open(&arena, fd, &tar, &entry, err) &&
            ctk_archive_extract(tar, entry, root, true, has_content, err);
     unlink(copy);
     if (!done && err->status == CTK_CORRUPT)

@@ -1,5 +1,5 @@
 /* The headers of an image's archives, read back by libarchive. */
-#include "../../src/image/tar.h"
+#include "../../src/image/internal.h"
 #include "ctk/base/fs.h"
 
 #include <archive.h>
