@@ -9,6 +9,7 @@
 
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -77,7 +78,8 @@ static void answer(ctk_query query, int listener, ctk_map *reported)
                         (find_distribution(&query, &err) && ctk_serve_package(&query, &err) &&
                          ctk_serve_cmake(&query, &err) && ctk_serve_cuda(&query, &err));
     /* The same cause would otherwise be repeated for every program. */
-    if (!served && ctk_map_add(lasting, reported, ctk_copy(lasting, err.cause)))
+    if (!served && !ctk_interrupted() &&
+        ctk_map_add(lasting, reported, ctk_copy(lasting, err.cause)))
         ctk_note("%s runs under QEMU, which is much slower: %s", ctk_path_name(path), err.cause);
 }
 
@@ -128,6 +130,10 @@ static void serve(const ctk_server_options *options, int lifeline, int caller)
     ctk_log_set_level(level);
     if (dprintf(lifeline, "%s", ready ? blank.fetched : err.cause) < 0 || !ready)
         return;
+    /* The lifeline's end then interrupts a download that nobody waits for. */
+    fcntl(lifeline, F_SETOWN, getpid());
+    fcntl(lifeline, F_SETSIG, SIGTERM);
+    fcntl(lifeline, F_SETFL, O_ASYNC);
     const ctk_host_rules rules = ctk_host_rules_load(&arena);
     blank.rules = &rules;
     struct pollfd watched[] = {{lifeline, POLLIN, 0}, {caller, POLLIN, 0}, {listener, POLLIN, 0}};

@@ -90,6 +90,7 @@ bool ctk_process_wait(pid_t pid, unsigned time_limit, bool (*must_end)(void), ct
 {
     uint64_t start = ctk_now_ms();
     uint64_t stopped_at = 0;
+    const bool may_kill = !must_end || must_end == ctk_interrupted;
     struct timespec nap = {0, 200000};
     int status = 0;
     pid_t ended;
@@ -98,7 +99,7 @@ bool ctk_process_wait(pid_t pid, unsigned time_limit, bool (*must_end)(void), ct
         if (stopped_at == 0 && (outcome->timed_out || (must_end && must_end()))) {
             kill(pid, SIGTERM);
             stopped_at = ctk_now_ms();
-        } else if (stopped_at != 0 && ctk_now_ms() - stopped_at > GRACE_MS) {
+        } else if (may_kill && stopped_at != 0 && ctk_now_ms() - stopped_at > GRACE_MS) {
             kill(pid, SIGKILL);
         }
         nanosleep(&nap, NULL);

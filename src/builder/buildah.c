@@ -24,11 +24,13 @@ bool ctk_buildah_check(ctk_build *build, ctk_error *err)
     return ctk_remedy(err, "install buildah " OLDEST " or later, as in Debian 12 and Ubuntu 22.04");
 }
 
-const char *ctk_buildah_option(ctk_strings arguments, const char *name, const char *letter)
+const char *ctk_buildah_option(ctk_strings arguments, const char *name, char letter)
 {
     for (size_t i = 0; i < arguments.count; i++) {
-        const char *rest = ctk_after(arguments.items[i], name);
-        const char *joined = letter ? ctk_after(arguments.items[i], letter) : NULL;
+        const char *word = arguments.items[i], *rest = ctk_after(word, name);
+        /* These letters take no value, so another may follow them. */
+        const char *last = *word == '-' ? word + 1 + strspn(word + 1, "qD") : "";
+        const char *joined = letter && *last == letter ? last + 1 : NULL;
         if (ctk_equal(rest, "") || ctk_equal(joined, ""))
             return i + 1 < arguments.count ? arguments.items[i + 1] : NULL;
         if (rest && *rest == '=')
@@ -96,7 +98,7 @@ bool ctk_buildah_open(ctk_build *build, ctk_error *err)
     const ctk_strings names =
         CTK_ARGV(arena, "--root", "--runroot", "--storage-driver", "--storage-opt");
     CTK_EACH (name, names) {
-        const char *value = ctk_buildah_option(build->options->arguments, *name, NULL);
+        const char *value = ctk_buildah_option(build->options->arguments, *name, 0);
         if (value)
             CTK_PUSH(arena, build->command, ctk_format(arena, "%s=%s", *name, value));
     }

@@ -29,14 +29,6 @@ static bool start_again_as_root(ctk_arena *arena, ctk_error *err)
     return ctk_check_subordinate_ids(err) && ctk_process_exec(&process, err);
 }
 
-static bool mount_at(const char *source, const char *path, ctk_error *err)
-{
-    return (ctk_is_directory(source) ? ctk_make_directories(path, err)
-                                     : ctk_write_file(path, ctk_bytes_of(""), 0644, err)) &&
-           (mount(source, path, NULL, MS_BIND, NULL) == 0 ||
-            ctk_fail_errno(err, "cannot mount %s", source));
-}
-
 static bool install_dispatcher(ctk_build *build, ctk_error *err)
 {
     ctk_arena *arena = build->arena;
@@ -73,11 +65,12 @@ static bool install_dispatcher(ctk_build *build, ctk_error *err)
     int lifeline;
     const bool done = ctk_runtime_install(CTK_BUILD_RUNTIME, &build->runtime, err) &&
                       ctk_runtime_add_board(CTK_BUILD_RUNTIME, &arm, ctk_core_count(), err) &&
-                      mount_at(qemu.path, CTK_BUILD_RUNTIME "/qemu", err) &&
+                      ctk_copy_file(qemu.path, CTK_BUILD_RUNTIME "/qemu", 0755, err) &&
                       ctk_server_start(arena, &server, &fetched, &lifeline, err) &&
-                      mount_at(fetched, CTK_BUILD_RUNTIME "/fetched", err);
+                      ctk_make_directories(CTK_BUILD_RUNTIME "/fetched", err);
     umask(mask);
-    return done;
+    return done && (mount(fetched, CTK_BUILD_RUNTIME "/fetched", NULL, MS_BIND, NULL) == 0 ||
+                    ctk_fail_errno(err, "cannot mount %s", fetched));
 }
 
 /* buildah's own OCI layouts lose HEALTHCHECK and SHELL. Its plain directories keep them, and name
@@ -86,21 +79,18 @@ static bool export_layout(const ctk_build *build, const char *id, const char *la
                           ctk_error *err)
 {
     ctk_arena *arena = build->arena;
-    const char *blobs = ctk_path_join(arena, layout, "blobs/sha256");
-    const char *digest_file = ctk_path_join(arena, layout, "digest"), *unused;
-    const ctk_strings push =
-        CTK_ARGV(arena, "push", "--quiet", "--disable-compression=false", "--digestfile",
-                 digest_file, id, ctk_format(arena, "dir:%s", blobs));
+    const char *blobs = ctk_path_join(arena, layout, "blobs/sha256"), *unused;
+    const ctk_strings push = CTK_ARGV(arena, "push", "--quiet", "--disable-compression=false", id,
+                                      ctk_format(arena, "dir:%s", blobs));
     if (!ctk_make_directories(blobs, err) || !ctk_buildah_ask(build, push, &unused, err))
         return false;
     const ctk_bytes text = ctk_optional_bytes(arena, ctk_path_join(arena, blobs, "manifest.json"));
-    const char *digest = ctk_optional_text(arena, digest_file);
+    const ctk_digest digest = ctk_hash_bytes(text);
     const char *index = ctk_format(arena,
                                    "{\"manifests\": [{\"mediaType\": \"" CTK_OCI_MANIFEST
-                                   "\", \"digest\": \"%s\", \"size\": %zu}]}",
-                                   digest, text.size);
-    return ctk_write_file(ctk_path_join(arena, blobs, ctk_replace(arena, digest, "sha256:", "")),
-                          text, 0644, err) &&
+                                   "\", \"digest\": \"sha256:%s\", \"size\": %zu}]}",
+                                   digest.hex, text.size);
+    return ctk_write_file(ctk_path_join(arena, blobs, digest.hex), text, 0644, err) &&
            ctk_write_file(ctk_path_join(arena, layout, "index.json"), ctk_bytes_of(index), 0644,
                           err);
 }
@@ -109,14 +99,21 @@ static bool write_archive(const ctk_build *build, const char *id, const char *sc
                           ctk_error *err)
 {
     ctk_arena *arena = build->arena;
+    const char *tag = ctk_buildah_option(build->options->arguments, "--tag", 't');
     const ctk_image_options options = {
         .output = build->options->output,
         .base = ctk_path_join(arena, scratch, "oci"),
-        .tag = ctk_buildah_option(build->options->arguments, "--tag", "-t"),
+        .tag = tag ? tag : ctk_format(arena, "%.12s", id),
     };
     ctk_image image;
     return export_layout(build, id, options.base, err) &&
            ctk_image_write(arena, &(ctk_image_contents){.arch = "aarch64"}, &options, &image, err);
+}
+
+static const char *platform_of(ctk_strings arguments)
+{
+    const char *platform = ctk_buildah_option(arguments, "--platform", 0);
+    return platform ? platform : ctk_buildah_option(arguments, "--arch", 0);
 }
 
 static ctk_strings build_command(const ctk_build *build, const char *id_file, const char *images)
@@ -126,14 +123,13 @@ static ctk_strings build_command(const ctk_build *build, const char *id_file, co
     ctk_strings argv = {0};
     ctk_strings_append(arena, &argv, build->command);
     ctk_strings_append(arena, &argv, CTK_ARGV(arena, "build", "--isolation=chroot"));
-    /* A manifest may get several images, which have no one ID. */
-    if (build->options->output || !ctk_buildah_option(arguments, "--manifest", NULL))
+    /* With this option, buildah prints no IDs. */
+    if (build->options->output)
         CTK_PUSH(arena, argv, ctk_format(arena, "--iidfile=%s", id_file));
     /* With its default format, buildah ignores SHELL and HEALTHCHECK. */
     if (!getenv("BUILDAH_FORMAT"))
         CTK_PUSH(arena, argv, "--format=docker");
-    if (!ctk_buildah_option(arguments, "--platform", NULL) &&
-        !ctk_buildah_option(arguments, "--arch", NULL))
+    if (!platform_of(arguments))
         CTK_PUSH(arena, argv, "--platform=linux/arm64");
     bool caches = getenv("BUILDAH_LAYERS") != NULL;
     CTK_EACH (argument, arguments)
@@ -148,7 +144,7 @@ static bool run_buildah(const ctk_build *build, int *status, ctk_error *err)
 {
     ctk_arena *arena = build->arena;
     const ctk_strings arguments = build->options->arguments;
-    const char *scratch, *their_id_file = ctk_buildah_option(arguments, "--iidfile", NULL);
+    const char *scratch, *their_id_file = ctk_buildah_option(arguments, "--iidfile", 0);
     const char *images = ctk_build_list_images(build);
     if (!ctk_temporary_directory(arena, &scratch, err))
         return false;
@@ -163,25 +159,24 @@ static bool run_buildah(const ctk_build *build, int *status, ctk_error *err)
     if (build->options->timings)
         ctk_runtime_print_timings(CTK_BUILD_RUNTIME "/timings");
     ctk_build_record_steps(build, images);
-    if (!ctk_build_check_not_stopped(build, err))
+    if (build->why_stopped && !ctk_build_finish(build, err))
         return false;
-    if (*status)
+    if (*status || !build->options->output)
         return true;
     const char *id = ctk_replace(arena, ctk_optional_text(arena, id_file), "sha256:", "");
-    /* buildah prints it only where no file gets it. */
-    if (*id && !their_id_file)
+    if (!their_id_file)
         ctk_print("%s\n", id);
-    return !build->options->output || write_archive(build, id, scratch, err);
+    return write_archive(build, id, scratch, err);
 }
 
 /* The build may take hours, so the archive is tried first. */
 static bool check_output(const ctk_build_options *options, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
-    const char *output = options->output;
-    const char *name = ctk_buildah_option(options->arguments, "--tag", "-t");
+    const char *output = options->output, *platform = platform_of(options->arguments);
+    const char *name = ctk_buildah_option(options->arguments, "--tag", 't');
     ctk_strings inputs = CTK_ARGV(&arena, "Dockerfile", "Containerfile",
-                                  ctk_buildah_option(options->arguments, "--file", "-f"));
+                                  ctk_buildah_option(options->arguments, "--file", 'f'));
     CTK_EACH (context, options->arguments)
         CTK_PUSH(&arena, inputs, ctk_path_join(&arena, *context, "Dockerfile"));
     /* docker and buildah take "type=local,dest=DIR". */
@@ -189,6 +184,10 @@ static bool check_output(const ctk_build_options *options, ctk_error *err)
         ctk_starts_with(output, "type=")) {
         ctk_fail(err, CTK_USAGE, "the archive cannot go to '%s'", output);
         return ctk_remedy(err, "give -o the name of a file");
+    }
+    if (platform && !strstr(platform, "arm64") && !strstr(platform, "aarch64")) {
+        ctk_fail(err, CTK_USAGE, "-o writes an arm64 image, and the build is for %s", platform);
+        return ctk_remedy(err, "leave out -o, or the platform");
     }
     const bool is_stream = access(output, F_OK) == 0 && !ctk_is_file(output);
     ctk_tag tag;
@@ -200,7 +199,7 @@ static bool check_output(const ctk_build_options *options, ctk_error *err)
 
 static bool check_options(const ctk_build_options *options, ctk_error *err)
 {
-    const char *isolation = ctk_buildah_option(options->arguments, "--isolation", NULL);
+    const char *isolation = ctk_buildah_option(options->arguments, "--isolation", 0);
     if (isolation && !ctk_equal(isolation, "chroot")) {
         ctk_fail(err, CTK_USAGE, "build-image runs its steps with --isolation chroot only");
         return ctk_remedy(err, "leave --isolation out");

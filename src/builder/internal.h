@@ -19,7 +19,7 @@ typedef struct {
     ctk_runtime_options runtime;
     const ctk_profile *board; /* that of --profile or of the project; or NULL */
     ctk_strings described;    /* the boards that the server has made a runtime directory for */
-    ctk_error *why_stopped;   /* shared with the server */
+    ctk_error *why_stopped;   /* shared with the server; NULL on Arm, which has no namespace */
     const char *version;      /* buildah's */
     ctk_strings command;      /* "buildah", with the options that choose the container storage */
     const char *storage;      /* the container storage's directory for its driver */
@@ -27,8 +27,8 @@ typedef struct {
 
 /* buildah.c. Fails with what to install unless buildah is there, and recent enough. */
 bool ctk_buildah_check(ctk_build *build, ctk_error *err);
-/* The first value of an option among buildah's ARGUMENTS, or NULL. LETTER may be NULL. */
-const char *ctk_buildah_option(ctk_strings arguments, const char *name, const char *letter);
+/* The first value of an option among buildah's ARGUMENTS, or NULL. LETTER may be 0. */
+const char *ctk_buildah_option(ctk_strings arguments, const char *name, char letter);
 /* Sets the command and the storage. */
 bool ctk_buildah_open(ctk_build *build, ctk_error *err);
 /* Runs one of buildah's other commands, and gives its trimmed output. */
@@ -49,7 +49,9 @@ bool ctk_build_prepare_stop(const ctk_build *build, const ctk_error *why, ctk_er
 void ctk_build_stop(const ctk_build *build, const ctk_error *why);
 /* For the process that runs buildah. */
 bool ctk_build_must_end(void);
-bool ctk_build_check_not_stopped(const ctk_build *build, ctk_error *err);
+/* Only for a build in a user namespace of its own. Ends what the steps left running, and fails if
+ * the build was stopped. */
+bool ctk_build_finish(const ctk_build *build, ctk_error *err);
 
 /* board.c. Takes the board of --profile or of the project, if there is one. */
 bool ctk_build_choose_board(ctk_build *build, ctk_error *err);

@@ -7,6 +7,9 @@
 
 #include "ctk/base/interrupt.h"
 
+#include <signal.h>
+#include <stdlib.h>
+
 static int writer = -1; /* it stays open, so that the reader keeps waiting */
 
 bool ctk_build_prepare_stop(const ctk_build *build, const ctk_error *why, ctk_error *err)
@@ -22,11 +25,10 @@ bool ctk_build_prepare_stop(const ctk_build *build, const ctk_error *why, ctk_er
 
 void ctk_build_stop(const ctk_build *build, const ctk_error *why)
 {
-    char nothing;
     if (!ctk_build_prepare_stop(build, why, &(ctk_error){0}))
         return;
-    CTK_SCOPED_FD reader = ctk_open(CTK_BUILD_STOP, O_RDONLY, 0);
-    TEMP_FAILURE_RETRY(read(reader, &nothing, 1));
+    CTK_SCOPED_FD reader = ctk_open(CTK_BUILD_STOP, O_RDONLY | O_NONBLOCK, 0);
+    ctk_pause(UINT32_MAX, NULL, &(ctk_error){0});
 }
 
 bool ctk_build_must_end(void)
@@ -37,8 +39,24 @@ bool ctk_build_must_end(void)
     return writer >= 0 || ctk_interrupted();
 }
 
-bool ctk_build_check_not_stopped(const ctk_build *build, ctk_error *err)
+static bool shares_namespace(ctk_arena *arena, pid_t pid, const char *kind)
 {
+    const char *theirs = ctk_read_link(arena, ctk_format(arena, "/proc/%d/ns/%s", pid, kind));
+    return theirs &&
+           ctk_equal(theirs, ctk_read_link(arena, ctk_path_join(arena, "/proc/self/ns", kind)));
+}
+
+/* buildah's chroot isolation has no PID namespace, which would end a step's daemons. They are in
+ * the user namespace that was made for this build, each with its step's mounts. */
+bool ctk_build_finish(const ctk_build *build, ctk_error *err)
+{
+    const ctk_strings names = ctk_optional_names(build->arena, "/proc");
+    CTK_EACH (name, names) {
+        const pid_t pid = (pid_t)strtol(*name, NULL, 10);
+        if (shares_namespace(build->arena, pid, "user") &&
+            !shares_namespace(build->arena, pid, "mnt"))
+            kill(pid, SIGKILL);
+    }
     if (writer >= 0)
         *err = *build->why_stopped;
     return writer < 0;

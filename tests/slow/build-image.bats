@@ -202,7 +202,8 @@ TEXT
 
 @test "SHELL and HEALTHCHECK apply, and reach the archive" {
     printf '%s\n' 'FROM base' 'SHELL ["/bin/bash", "-c"]' 'RUN [[ $BASH ]]' 'HEALTHCHECK CMD true' >Dockerfile
-    build -o app.tar .
+    run -0 build -o app.tar .
+    assert_json "$(tar -xOf app.tar manifest.json)" ".[0].RepoTags == [\"${lines[-1]:0:12}:latest\"]"
     assert_json "$(tar -xOf app.tar "$(tar -xOf app.tar manifest.json | jq -r '.[0].Config')")" \
         '.config | .Shell[0] == "/bin/bash" and .Healthcheck.Test == ["CMD-SHELL", "true"]'
 }
@@ -236,6 +237,45 @@ TEXT
     refute_path app.tar
 }
 
+@test "a daemon that a step leaves ends with the build" {
+    printf 'FROM base\nUSER 1000\nRUN sleep 600 & sleep 1; echo "daemon $!"\n' >Dockerfile
+    run -0 build .
+    assert_matches "$output" 'daemon [0-9]+'
+    timeout 20 sh -c 'while grep -qa sleep "/proc/$0/cmdline"; do sleep 0.1; done' "$(sed -n 's/^daemon //p' <<<"$output")"
+}
+
+# interrupt_at TEXT [OPTION...] interrupts a build that prints TEXT, and reads its output to the end.
+interrupt_at() {
+    local line
+    mkfifo pipe
+    unshare --mount "$CTK_SYSROOT" build-image --root "$PUBLIC/storage" --runroot "$PUBLIC/run" \
+        --storage-driver overlay --mirror "$REAL_MIRROR" --pull=false "${@:2}" . &>pipe 3>&- &
+    while read -r line; do
+        echo "$line"
+        [[ $line != "$1"* ]] || kill -INT $!
+    done <pipe
+    wait $!
+}
+
+@test "an interrupt ends the preparation of the board too" {
+    printf 'FROM base\nRUN true\n' >Dockerfile
+    run -130 interrupt_at 'Preparing the board' --profile jetpack-6.2 --cache "$PWD/cache"
+    refute_contains "$output" 'unpacked libatomic1'
+}
+
+@test "an interrupted buildah has time to remove its containers" {
+    mkdir bin
+    install /dev/stdin bin/buildah <<TEXT
+#!/bin/sh
+case "\$*" in *--isolation*) ;; *) exec $(command -v buildah) "\$@" ;; esac
+trap 'sleep 4; echo removed; exit 1' TERM
+echo started
+while sleep 0.1; do :; done
+TEXT
+    PATH=$PWD/bin:$PATH run -130 interrupt_at started --cache "$REAL_CACHE"
+    assert_contains "$output" removed
+}
+
 @test "offline with an empty cache, the remedy is not a QEMU on PATH" {
     run -1 ctk build-image --root "$PWD/storage" --runroot "$PWD/run" --storage-driver vfs --offline .
     assert_contains "$output" 'without --offline'
@@ -245,10 +285,12 @@ TEXT
 @test "an archive that cannot be written is refused before the build" {
     local bad
     printf 'FROM base\n' >Dockerfile
-    for bad in '-o missing/app.tar' '-o .' '-o Dockerfile' '-o type=local,dest=out' '-t App -o app.tar'; do
+    for bad in '-o missing/app.tar' '-o .' '-o Dockerfile' '-o type=local,dest=out' '-t App -o app.tar' \
+        '-qt App -o app.tar' '--platform linux/amd64 -o app.tar'; do
         # shellcheck disable=SC2086
         run ! build $bad .
         refute_contains "$output" STEP
+        assert_contains "$output" 'ctk-sysroot: error'
     done
     assert_equal "$(<Dockerfile)" 'FROM base'
 }

@@ -13,7 +13,7 @@ typedef struct {
     const char *input;       /* the file on standard input; NULL for none */
     bool passthrough;        /* share our standard streams, and capture nothing */
     unsigned time_limit;     /* seconds; 0 for none */
-    bool (*must_end)(void);  /* asked while it runs; NULL for ctk_interrupted */
+    bool (*must_end)(void);  /* in place of ctk_interrupted; it may then take its time to end */
 } ctk_process;
 
 typedef struct {
