@@ -4,24 +4,13 @@
 
 #include "ctk/base/map.h"
 
-static const char *read_inputs(const ctk_entry *entry)
-{
-    return ctk_optional_text(entry->arena, ctk_layer_path(entry, "inputs"));
-}
-
-bool ctk_entry_has_other_inputs(const ctk_entry *entry)
-{
-    return !ctk_starts_with(read_inputs(entry),
-                            ctk_shell_build_stamp(entry->arena, entry->tree->target));
-}
-
 /* A tree that has only gained archives lists its earlier names after its own, so `add` costs no
  * rebuild. */
 bool ctk_entry_keep_build_stamp(ctk_entry *entry, ctk_error *err)
 {
     ctk_arena *arena = entry->arena;
     const char *inputs = ctk_shell_build_inputs(arena, entry->tree->target);
-    const char *before = read_inputs(entry);
+    const char *before = ctk_optional_text(arena, ctk_layer_path(entry, "inputs"));
     const ctk_strings old = ctk_split(arena, before, "\n"), now = ctk_split(arena, inputs, "\n");
     ctk_map present = {0};
     CTK_EACH (line, now)

@@ -5,7 +5,6 @@
 #include "ctk/base/embedded.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/process.h"
 
 #include <sched.h>
 #include <sys/mount.h>
@@ -36,20 +35,16 @@ ctk_map ctk_layer_configured_files(ctk_arena *arena, const char *layer)
 
 /* Keeps the earlier entries, so a file that the user has changed since stays the user's. The file
  * is written in place, since the layer has no path in the shell. */
-static bool record_written(ctk_arena *arena, const char *layer, struct timespec since,
-                           ctk_error *err)
+static bool record_written(ctk_arena *arena, const char *layer, int64_t since, ctk_error *err)
 {
     ctk_files files;
     ctk_buffer text = {.arena = arena};
     if (!ctk_walk(arena, ctk_path_join(arena, layer, "upper"), &files, err))
         return false;
-    CTK_EACH (file, files) {
-        const struct timespec time = file->status.st_ctim;
-        if (time.tv_sec > since.tv_sec ||
-            (time.tv_sec == since.tv_sec && time.tv_nsec >= since.tv_nsec))
+    CTK_EACH (file, files)
+        if (ctk_changed_ns(&file->status) >= since)
             ctk_buffer_format(&text, "%s /%s\n", ctk_layer_change_time(arena, &file->status),
                               file->path);
-    }
     CTK_SCOPED_FD fd =
         ctk_open(ctk_path_join(arena, layer, "written"), O_WRONLY | O_CREAT | O_APPEND, 0644);
     return fd >= 0 ? ctk_write_all(fd, text.data, text.size, "the layer", err)
@@ -141,6 +136,6 @@ bool ctk_entry_configure(const ctk_entry *entry, ctk_error *err)
         refresh_caches(arena);
     if (setns(mounts, CLONE_NEWNS) != 0)
         return ctk_fail_errno(err, "cannot enter the shell");
-    return record_written(arena, entry->layer, began.st_ctim, err) && ran &&
+    return record_written(arena, entry->layer, ctk_changed_ns(&began), err) && ran &&
            ctk_write_all(fd, entry->assembly, strlen(entry->assembly), "the layer", err);
 }

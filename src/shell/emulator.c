@@ -5,7 +5,6 @@
 #include "ctk/base/embedded.h"
 #include "ctk/base/fs.h"
 #include "ctk/base/log.h"
-#include "ctk/base/process.h"
 
 /* The script takes longer than all the rest of an entry, so the layer remembers its answer. */
 static bool find_library(ctk_entry *entry, ctk_error *err)

@@ -3,7 +3,6 @@
 #include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
-#include "ctk/base/process.h"
 #include "ctk/tree/identity.h"
 
 #include <stdlib.h>

@@ -1,11 +1,8 @@
 /* What the shell takes from this machine: the user, and a few variables and files. */
 #include "internal.h"
 
-#include "ctk/base/path.h"
-
 #include <pwd.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static void read_user(ctk_entry *entry)
 {

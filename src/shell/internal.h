@@ -130,8 +130,7 @@ bool ctk_layer_mark_in_use(const ctk_entry *entry, ctk_error *err);
 void ctk_layer_hold(const ctk_entry *entry);
 void ctk_layer_release(const ctk_entry *entry);
 
-/* build_stamp.c. False if the tree has the packages and the board that its layer last recorded. */
-bool ctk_entry_has_other_inputs(const ctk_entry *entry);
+/* build_stamp.c */
 bool ctk_entry_keep_build_stamp(ctk_entry *entry, ctk_error *err);
 
 /* protect.c. The first runs on this machine, and the others inside the root. */

@@ -111,7 +111,8 @@ static bool check_old_files(const ctk_entry *entry, const char *before, const ch
                ctk_remove_all(ctk_layer_path(entry, "setup"), err) &&
                ctk_remove_all(ctk_layer_path(entry, "upper"), err) &&
                ctk_make_directories(ctk_layer_path(entry, "upper"), err);
-    if (!ctk_entry_has_other_inputs(entry))
+    if (ctk_starts_with(ctk_optional_text(entry->arena, ctk_layer_path(entry, "inputs")),
+                        ctk_shell_build_stamp(entry->arena, entry->tree->target)))
         return true;
     /* The packages' own state is merged with the tree's. */
     const ctk_map configured = ctk_layer_configured_files(entry->arena, entry->layer),
