@@ -25,8 +25,12 @@ assert_runs_hello() {
     assert_contains "$output" "hello from $1" 'the kernel squared 8 numbers'
 }
 
-@test "Debian 11, with gcc 10 and a QEMU that cannot keep argv[0]" {
+@test "Debian 11, with gcc 10: with its QEMU that cannot keep argv[0], and with a fetched one" {
     shell_tree --target aarch64 --cuda 12.4.1 --os debian-11
+    assert_runs_hello aarch64
+    debian_package bookworm amd64 qemu-user-static
+    start_server "$REAL_MIRROR"
+    USER_MIRROR=$SERVER_URL
     assert_builds_like_the_board bullseye
 }
 
