@@ -118,11 +118,10 @@ static bool populate(ctk_memtree *memtree, const job *j, bool shell, const ctk_b
     return ctk_memtree_populate(memtree, layouts, taken, err);
 }
 
-static bool build(ctk_store *store, job *j, bool force, const ctk_blob *blobs,
+static bool build(ctk_arena *arena, ctk_store *store, job *j, bool force, const ctk_blob *blobs,
                   const ctk_members *members, ctk_error *err)
 {
-    CTK_SCOPED_ARENA(arena);
-    ctk_memtree memtree = {.arena = &arena}, shell = {.arena = &arena};
+    ctk_memtree memtree = {.arena = arena}, shell = {.arena = arena};
     if (!populate(&memtree, j, false, blobs, members, err) ||
         !ctk_memtree_finish_sysroot(&memtree, err) || !ctk_memtree_relocate(&memtree, err) ||
         !ctk_memtree_generate(&memtree, err) || !populate(&shell, j, true, blobs, members, err) ||
@@ -133,8 +132,10 @@ static bool build(ctk_store *store, job *j, bool force, const ctk_blob *blobs,
     CTK_EACH (node, memtree.nodes)
         if (!(*node)->hard_link)
             j->made.size += (*node)->member ? (*node)->member->size : (*node)->text.size;
-    return ctk_memtree_write(&memtree, store, force ? NULL : &j->old, j->stage->path, err) ||
-           ctk_context(err, "cannot write the tree %s", j->made.path);
+    if (!ctk_memtree_write(&memtree, store, force ? NULL : &j->old, j->stage->path, err))
+        return ctk_context(err, "cannot write the tree %s", j->made.path);
+    j->made.record = memtree.record;
+    return true;
 }
 
 /* What the old tree was made from was checked in the cache at that time. */
@@ -195,8 +196,8 @@ bool ctk_assemble(ctk_arena *arena, ctk_store *store, const ctk_lock *lock, cons
         return false;
     ctk_kill_point("unpacked");
     CTK_EACH (j, jobs)
-        if (j->stage &&
-            !build(store, j, force, blobs.items + j->first_blob, members + j->first_blob, err))
+        if (j->stage && !build(arena, store, j, force, blobs.items + j->first_blob,
+                               members + j->first_blob, err))
             return false;
     CTK_EACH (j, jobs) {
         if (j->stage && !publish(arena, store, j, force, err))

@@ -135,7 +135,7 @@ bool ctk_old_tree_survey(ctk_arena *arena, ctk_store *store, ctk_old_tree *old, 
         return true;
     if (!old->record.entries.count && !ctk_record_load(arena, old->root, &old->record, err))
         return force || fail_without_record(old->root, err);
-    if (!ctk_walk(arena, old->root, &s.files, err) ||
+    if (!ctk_walk_in_parallel(arena, old->root, &s.files, err) ||
         !(force || check_no_added_files(arena, &s, err)))
         return false;
     if (!ctk_equal(record_state(arena, old->root, &old->intact_ns),

@@ -188,12 +188,11 @@ void ctk_audit_gaps(ctk_audit *audit, const ctk_record *record)
         report_needs(&s, s.libraries.items[i]);
 }
 
-bool ctk_warn_of_gaps(ctk_arena *arena, const char *path, ctk_error *err)
+bool ctk_warn_of_gaps(ctk_arena *arena, const char *path, ctk_record record, ctk_error *err)
 {
     ctk_tree tree;
-    ctk_record record;
     ctk_report report = {0};
-    if (!ctk_tree_open(arena, path, &tree, err) || !ctk_record_load(arena, tree.root, &record, err))
+    if (!ctk_tree_open(arena, path, &tree, err))
         return false;
     /* Assembly has listed a root file system's dangling symlinks already. */
     if (tree.target->rootfs)

@@ -85,6 +85,18 @@ void ctk_arena_free(ctk_arena *arena)
     }
 }
 
+static void free_child(void *child)
+{
+    ctk_arena_free(child);
+}
+
+ctk_arena *ctk_arena_child(ctk_arena *parent)
+{
+    ctk_arena *child = CTK_NEW(parent, ctk_arena);
+    ctk_arena_defer(parent, free_child, child);
+    return child;
+}
+
 void *ctk_vector_room(ctk_arena *arena, void *items, size_t count, size_t *capacity, size_t size)
 {
     if (items && count < *capacity)

@@ -1,6 +1,7 @@
 #include "ctk/base/fs.h"
 #include "ctk/base/interrupt.h"
 #include "ctk/base/log.h"
+#include "ctk/base/parallel.h"
 #include "ctk/base/stage.h"
 
 #include <dirent.h>
@@ -101,6 +102,8 @@ bool ctk_remove_all(const char *path, ctk_error *err)
     CTK_EACH (name, names)
         if (!ctk_remove_all(ctk_path_join(&arena, path, *name), err))
             return false;
+    /* The blocks are then freed on closing, when other threads no longer wait for the parent. */
+    CTK_SCOPED_FD held = ctk_open(path, O_PATH | O_NOFOLLOW, 0);
     return rmdir(path) == 0 || errno == ENOENT || ctk_fail_errno(err, "cannot remove %s", path);
 }
 
@@ -146,4 +149,36 @@ bool ctk_walk(ctk_arena *arena, const char *root, ctk_files *files, ctk_error *e
 {
     *files = (ctk_files){0};
     return walk_directory(arena, root, "", files, err);
+}
+
+typedef struct {
+    const char *root;
+    ctk_file top;
+    ctk_arena *arena;
+    ctk_files files;
+} branch;
+
+static bool walk_branch(size_t index, void *branches, ctk_error *err)
+{
+    branch *b = (branch *)branches + index;
+    if (ctk_is_stage_name(b->top.path))
+        return true;
+    CTK_PUSH(b->arena, b->files, b->top);
+    return !S_ISDIR(b->top.status.st_mode) ||
+           walk_directory(b->arena, b->root, b->top.path, &b->files, err);
+}
+
+bool ctk_walk_in_parallel(ctk_arena *arena, const char *root, ctk_files *files, ctk_error *err)
+{
+    ctk_files tops = *files = (ctk_files){0};
+    if (!stat_entries(arena, root, &tops, err))
+        return false;
+    branch *branches = ctk_alloc(arena, tops.count, sizeof *branches);
+    for (size_t i = 0; i < tops.count; i++)
+        branches[i] = (branch){root, tops.items[i], .arena = ctk_arena_child(arena)};
+    if (!ctk_parallel(tops.count, 0, walk_branch, branches, err))
+        return false;
+    for (size_t i = 0; i < tops.count; i++)
+        CTK_APPEND(arena, *files, branches[i].files);
+    return true;
 }

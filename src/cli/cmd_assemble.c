@@ -65,7 +65,7 @@ static bool report(const ctk_invocation *call, const ctk_task *task, ctk_made_tr
                    ctk_error *err)
 {
     CTK_EACH (tree, made) {
-        if (!tree->up_to_date && !ctk_warn_of_gaps(call->arena, tree->path, err))
+        if (!tree->up_to_date && !ctk_warn_of_gaps(call->arena, tree->path, tree->record, err))
             return false;
         ctk_tree_warn_of_path(ctk_absolute_path(call->arena, tree->path));
     }

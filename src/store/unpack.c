@@ -19,7 +19,7 @@ typedef struct {
     ctk_store *store;
     const ctk_blob *blob;
     const char *key;
-    ctk_arena arena; /* lasts as long as the store */
+    ctk_arena *arena; /* lasts as long as the store */
     ctk_members members;
     bool ready;
 } selection;
@@ -28,8 +28,8 @@ typedef CTK_VECTOR(selection *) selections;
 /* False if the cache has no such item. One that is damaged leaves the selection not ready. */
 static bool load(selection *s, int64_t intact_ns)
 {
-    const char *item = ctk_cache_find(&s->arena, &s->store->cache, CTK_UNPACKED, s->key);
-    s->ready = item && ctk_member_list_load(&s->arena, item, intact_ns, &s->members);
+    const char *item = ctk_cache_find(s->arena, &s->store->cache, CTK_UNPACKED, s->key);
+    s->ready = item && ctk_member_list_load(s->arena, item, intact_ns, &s->members);
     return item != NULL;
 }
 
@@ -103,11 +103,6 @@ static bool fetch_missing(ctk_store *store, selections all, ctk_error *err)
            (ctk_fetch_all(store, round, 2, fetch_job, err) && fetch_missing(store, all, err));
 }
 
-static void free_arena(void *arena)
-{
-    ctk_arena_free(arena);
-}
-
 static const char *key_of(ctk_arena *arena, const ctk_blob *blob)
 {
     const ctk_digest filter = ctk_hash_bytes(ctk_bytes_of(blob->filter->key));
@@ -126,8 +121,7 @@ bool ctk_store_unpack(ctk_store *store, const ctk_blob *blobs, size_t count, ctk
         if (ctk_map_get(&by_key, key))
             continue;
         selection *s = CTK_NEW(store->arena, selection);
-        *s = (selection){store, &blobs[i], .key = key};
-        ctk_arena_defer(store->arena, free_arena, &s->arena);
+        *s = (selection){store, &blobs[i], key, .arena = ctk_arena_child(store->arena)};
         ctk_map_put(&arena, &by_key, key, s);
         CTK_PUSH(&arena, all, s);
     }

@@ -61,7 +61,7 @@ static void record_if_for_linking(ctk_memtree *memtree, const ctk_node *node)
     const char *name = ctk_path_name(node->path);
     if (ctk_root_of(node->path) == &ctk_sysroot_root && ctk_glob("lib*.so", name) &&
         !strstr(node->path, "plugins/") && node->original_target && !node->leads_to_left_out)
-        CTK_PUSH(memtree->arena, memtree->dropped,
+        CTK_PUSH(memtree->arena, memtree->record.dropped,
                  {.path = node->path, .link = node->original_target, .owner = node->owner->name});
 }
 

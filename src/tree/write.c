@@ -17,6 +17,7 @@ typedef struct {
     const ctk_old_tree *old;
     int old_root; /* or -1 */
     uid_t user;
+    bool hard_links; /* the second pass, once their files are there */
 } writer;
 
 static unsigned mode_of(const ctk_node *node)
@@ -26,7 +27,8 @@ static unsigned mode_of(const ctk_node *node)
 
 static void add_record(ctk_memtree *memtree)
 {
-    ctk_record record = {.tool = ctk_tool_identity(memtree->arena), .dropped = memtree->dropped};
+    ctk_record *record = &memtree->record;
+    record->tool = ctk_tool_identity(memtree->arena);
     ctk_memtree_sort(memtree);
     CTK_EACH (item, memtree->nodes) {
         const ctk_node *node = *item;
@@ -38,10 +40,10 @@ static void add_record(ctk_memtree *memtree)
             entry.size = node->member ? node->member->size : node->text.size;
             entry.sha256 = node->member ? node->member->sha256 : ctk_hash_bytes(node->text);
         }
-        CTK_PUSH(memtree->arena, record.entries, entry);
+        CTK_PUSH(memtree->arena, record->entries, entry);
     }
     ctk_memtree_put_text(memtree, CTK_RECORD_FILE,
-                         ctk_bytes_of(ctk_record_text(memtree->arena, &record)));
+                         ctk_bytes_of(ctk_record_text(memtree->arena, record)));
 }
 
 static bool write_text(int root, const char *path, const ctk_node *node, ctk_error *err)
@@ -81,6 +83,8 @@ static bool write_node(const writer *w, const ctk_node *node, ctk_error *err)
 {
     CTK_SCOPED_ARENA(arena);
     const char *path = ctk_short_path_at(&arena, w->root, node->path);
+    if (node->hard_link && linkat(w->root, node->hard_link, w->root, node->path, 0) == 0)
+        return true;
     if (node->member)
         return reuse(w, node) || ctk_store_write_member(w->store, node->member, w->root, path, err);
     if (node->link && symlinkat(node->link, w->root, path) != 0)
@@ -93,19 +97,9 @@ static bool write_run(size_t job, void *context, ctk_error *err)
     const writer *w = context;
     const ctk_nodes *nodes = &w->memtree->nodes;
     for (size_t i = job * NODES_PER_JOB; i < nodes->count && i < (job + 1) * NODES_PER_JOB; i++)
-        if (!nodes->items[i]->hard_link && !write_node(w, nodes->items[i], err))
+        if ((nodes->items[i]->hard_link != NULL) == w->hard_links &&
+            !write_node(w, nodes->items[i], err))
             return false;
-    return true;
-}
-
-static bool write_hard_links(const writer *w, ctk_error *err)
-{
-    CTK_EACH (item, w->memtree->nodes) {
-        const ctk_node *node = *item;
-        if (node->hard_link && linkat(w->root, node->hard_link, w->root, node->path, 0) != 0 &&
-            !write_node(w, node, err))
-            return false;
-    }
     return true;
 }
 
@@ -133,11 +127,12 @@ bool ctk_memtree_write(ctk_memtree *memtree, ctk_store *store, const ctk_old_tre
             return false;
     ctk_kill_point("writing");
     CTK_SCOPED_FD old_root = old ? open(old->root, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
-    writer w = {memtree, store, fd, old, old_root, geteuid()};
-    if (!ctk_parallel((memtree->nodes.count + NODES_PER_JOB - 1) / NODES_PER_JOB, 0, write_run, &w,
-                      err) ||
-        !write_hard_links(&w, err))
-        return false;
+    const size_t runs = (memtree->nodes.count + NODES_PER_JOB - 1) / NODES_PER_JOB;
+    for (int pass = 0; pass < 2; pass++) {
+        writer w = {memtree, store, fd, old, old_root, geteuid(), .hard_links = pass == 1};
+        if (!ctk_parallel(runs, 0, write_run, &w, err))
+            return false;
+    }
     CTK_EACH (directory, directories)
         if (!set_time(fd, *directory, err))
             return false;

@@ -13,7 +13,8 @@ typedef struct {
     const ctk_target *target;
     uint64_t size;
     size_t files;
-    bool up_to_date; /* it was there already, and was left alone */
+    bool up_to_date;   /* it was there already, and was left alone */
+    ctk_record record; /* unless it was up to date */
 } ctk_made_tree;
 typedef CTK_VECTOR(ctk_made_tree) ctk_made_trees;
 

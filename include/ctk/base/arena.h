@@ -20,6 +20,8 @@ void *ctk_alloc(ctk_arena *arena, size_t count, size_t size) __attribute__((retu
 /* Has RELEASE called on OBJECT when the arena is freed, newest first. */
 void ctk_arena_defer(ctk_arena *arena, void (*release)(void *), void *object);
 void ctk_arena_free(ctk_arena *arena);
+/* An arena for another thread, which is freed with its PARENT. */
+ctk_arena *ctk_arena_child(ctk_arena *parent);
 
 /* Returns the result of a library's allocation, or ends the program if it is NULL. */
 void *ctk_must(void *allocation) __attribute__((returns_nonnull));

@@ -102,5 +102,7 @@ typedef CTK_VECTOR(ctk_file) ctk_files;
 
 /* All that is below ROOT, each directory before its sorted contents. Symlinks are not followed. */
 bool ctk_walk(ctk_arena *arena, const char *root, ctk_files *files, ctk_error *err);
+/* The same, with a thread for each core. */
+bool ctk_walk_in_parallel(ctk_arena *arena, const char *root, ctk_files *files, ctk_error *err);
 
 #endif

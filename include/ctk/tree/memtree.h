@@ -34,7 +34,7 @@ typedef struct {
     ctk_strings directory_paths;     /* the keys of that map */
     ctk_strings library_directories; /* relative to the sysroot, in the loader's order */
     ctk_strings empty_directories;
-    ctk_record_entries dropped; /* as in the record */
+    ctk_record record; /* complete once the tree is written */
 } ctk_memtree;
 
 /* memtree.c */
