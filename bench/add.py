@@ -9,7 +9,7 @@ from pathlib import Path
 
 import roots
 
-LARGE = "libopencv-dev,libboost-dev,qtbase5-dev,libeigen3-dev,libcgal-dev"
+LARGE = "libopencv-dev,libboost-dev,qtbase5-dev,libeigen3-dev,libvtk9-dev"
 SMALL = ["libpopt-dev", "libyaml-dev", "libuv1-dev"]
 REQUEST = [*roots.REQUEST, "--with", "python"]
 

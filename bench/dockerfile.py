@@ -11,10 +11,12 @@ import roots
 import shell
 
 STEP = f"COPY . /src\nWORKDIR /src\nRUN {shell.BUILD}\n"
-WHOLE = f"""FROM base AS build
+TOOLS = "g++", "make", "cmake"
+BARE = "FROM base\nRUN apt-get purge -y 'binutils*' 'cpp*' 'cmake*' make libc6-dev 'lib*-12-dev'\n"
+WHOLE = f"""FROM bare AS build
 RUN echo 'deb [lang=none] copy:/mnt/debian bookworm main' >/etc/apt/sources.list && apt-get update && \\
-    apt-get install -y --no-install-recommends libpng-dev libjpeg-dev libtool
-{STEP}FROM base
+    apt-get install -y --no-install-recommends {' '.join(TOOLS)}
+{STEP}FROM bare
 COPY --from=build /src/build/app /usr/local/bin/
 """
 
@@ -29,7 +31,8 @@ def compare(what: str, dockerfile: str, build: list[str], target: str, overhead:
 
 def main(work: Path) -> None:
     base = Path(roots.output(roots.GET.with_name("get-arm-base")).strip())
-    mirror = roots.output(roots.GET, "install", "bookworm", "libpng-dev", "libjpeg-dev", "libtool").strip()
+    mirror = roots.output(roots.GET, "install", "bookworm", *TOOLS).strip()
+    roots.output(roots.GET, "host-builds", "bookworm", *TOOLS)
     storage = [f"--root={work}/storage", f"--runroot={work}/run", "--storage-driver=overlay"]
     os.chdir(base.parent)
     image = roots.output("buildah", *storage, "pull", "-q", "oci:base:latest").strip()
@@ -41,8 +44,9 @@ def main(work: Path) -> None:
     shell.write_project()
     build = [os.environ["CTK_SYSROOT"], "build-image", *storage, "--pull=false", f"--mirror={mirror}",
              f"--cache={work}/cache", f"--volume={mirror}:/mnt:ro"]
+    Path("Dockerfile").write_text(BARE)
+    roots.cpu_seconds([*build, "-t", "bare", "."])
     Path("Dockerfile").write_text("FROM base\nCOPY . /src\n")
-    roots.cpu_seconds([*build, "."])  # fetches QEMU
     overhead = roots.cpu_seconds([*build, "."])
     print("| build-image | Measured | Target |\n|---|---|---|")
     compare("A step that compiles C++ and CUDA", f"FROM base\n{STEP}", build, "at least 9", overhead)

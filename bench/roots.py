@@ -1,5 +1,7 @@
 """Runs builds in a shell, and in the same root with Arm tools under QEMU, and times them."""
 
+import contextlib
+import ctypes
 import json
 import os
 import resource
@@ -8,6 +10,7 @@ from pathlib import Path
 
 GET = Path(__file__).resolve().parents[1] / "tests/material/get"
 REQUEST = ["--profile", "debian-sbsa", "--cpu", "cortex-a78ae", "--gpu", "sm_80"]
+PR_SET_CHILD_SUBREAPER = 36
 # An Arm ELF header, and which of its bits count.
 MAGIC = r"\x7fELF\x02\x01\x01" + r"\x00" * 9 + r"\x02\x00\xb7\x00"
 MASK = r"\xff" * 7 + r"\x00" + r"\xff" * 8 + r"\xfe\xff\xff\xff"
@@ -27,8 +30,13 @@ def tree(name: str, host: str, *request: str) -> Path:
 
 
 def cpu_seconds(command: list[str]) -> float:
+    """Includes detached processes, such as the one that fetches host builds."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if done.returncode:
         raise SystemExit(f"{done.stdout}failed: {' '.join(command)}")

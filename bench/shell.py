@@ -91,7 +91,7 @@ def compare(what: str, slow: float, fast: float, target: str) -> None:
 
 def measure_entering(shell: Path) -> None:
     enter = roots.in_shell(shell)
-    row("The first entry", f"{roots.cpu_seconds([*enter, 'true']):.1f} s", "under 30 s")
+    row("The first entry", f"{entry_ms(enter) / 1000:.1f} s", "under 30 s")
     row("Entering", f"{statistics.median(entry_ms(enter) for _ in range(21)):.0f} ms", "under 50 ms")
     # With the tree's own files listed first, du leaves out what the shell shares with them.
     own = [shell / "shell", shell / "shell-host"]
