@@ -34,6 +34,12 @@ bool ctk_read_file(ctk_arena *arena, const char *path, size_t limit, ctk_bytes *
         return false;
     }
     ctk_bounded_buffer text = {{.arena = arena}, limit, path};
+    /* Growing to the size of a compiler would cost more than reading it. */
+    struct stat status;
+    if (fstat(fd, &status) == 0 && (uintmax_t)status.st_size <= limit) {
+        text.buffer.capacity = (size_t)status.st_size + 1;
+        text.buffer.data = ctk_alloc(arena, text.buffer.capacity, 1);
+    }
     if (!ctk_read_all(fd, path, ctk_sink_bounded, &text, err))
         return false;
     *content = ctk_buffer_bytes(&text.buffer);
