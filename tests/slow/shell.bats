@@ -30,7 +30,7 @@ assert_runs_hello() {
     assert_runs_hello aarch64
     debian_package bookworm amd64 qemu-user-static
     start_server "$REAL_MIRROR"
-    USER_MIRROR=$SERVER_URL
+    export USER_MIRROR=$SERVER_URL
     assert_builds_like_the_board bullseye
 }
 
