@@ -24,9 +24,8 @@ COPY --from=build /src/build/app /usr/local/bin/
 def compare(what: str, dockerfile: str, build: list[str], target: str, overhead: float) -> None:
     Path("Dockerfile").write_text(dockerfile)
     roots.cpu_seconds([*build, "."])  # fills the cache with the host builds
-    fast, slow = (roots.cpu_seconds([*build, *options, "."]) - overhead
-                  for options in ((), ("--no-host-builds",)))
-    shell.compare(what, slow, fast, target)
+    slow, fast = roots.side_by_side([*build, "--no-host-builds", "."], [*build, "."])
+    shell.compare(what, slow - overhead, fast - overhead, target)
 
 
 def main(work: Path) -> None:

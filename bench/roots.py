@@ -5,7 +5,9 @@ import ctypes
 import json
 import os
 import resource
+import statistics
 import subprocess
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 GET = Path(__file__).resolve().parents[1] / "tests/material/get"
@@ -41,6 +43,16 @@ def cpu_seconds(command: list[str]) -> float:
     if done.returncode:
         raise SystemExit(f"{done.stdout}failed: {' '.join(command)}")
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def side_by_side(once: list[str], repeated: list[str]) -> tuple[float, float]:
+    """Their CPU times. A virtual machine's speed drifts, so both run during the same minutes."""
+    with ProcessPoolExecutor(2) as pool:
+        other = pool.submit(cpu_seconds, once)
+        times = [pool.submit(cpu_seconds, repeated).result()]
+        while not other.done():
+            times.append(pool.submit(cpu_seconds, repeated).result())
+    return other.result(), statistics.mean(times)
 
 
 def in_shell(shell: Path, *options: str) -> list[str]:

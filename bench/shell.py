@@ -1,7 +1,6 @@
 """Prints the CPU time of one project's build in the shell, in cross mode and under QEMU."""
 
 import os
-import shutil
 import statistics
 import subprocess
 import tempfile
@@ -70,9 +69,8 @@ def write_project() -> None:
             Path(f"part{number}.{suffix}").write_text(text.replace("N", str(number)))
 
 
-def build(start: list[str], *options: str) -> float:
-    shutil.rmtree("build", ignore_errors=True)
-    return roots.cpu_seconds([*start, "sh", "-c", BUILD, "sh", *options])
+def build(start: list[str], *options: str) -> list[str]:
+    return [*start, "sh", "-c", f'cd "$(mktemp -d ./copy-XXXXXX)" && cp ../*.* . && {BUILD}', "sh", *options]
 
 
 def entry_ms(start: list[str]) -> float:
@@ -102,14 +100,14 @@ def measure_entering(shell: Path) -> None:
 
 
 def measure_project(shell: Path, arm: Path) -> None:
-    inside = build(roots.in_shell(shell))
+    def beside(what: str, other: list[str], target: str) -> None:
+        compare(f"{what} / the shell", *roots.side_by_side(other, build(roots.in_shell(shell))), target)
+
     if released := roots.in_released_shell("--with", "shell"):
-        compare("The shell / the last release's", inside, build(released), "at most 1.10")
-    compare("The shell / cross mode", inside,
-            build([], f"-DCMAKE_TOOLCHAIN_FILE={shell}/toolchain.cmake"), "at most 1.15")
-    compare("Arm tools and nvcc under QEMU / the shell", build(roots.under_qemu(shell, arm)), inside,
-            "at least 10")
-    compare("--no-host-builds / the shell", build(roots.in_shell(shell, "--no-host-builds")), inside, "")
+        beside("The last release's shell", build(released), "at least 0.91")
+    beside("Cross mode", build([], f"-DCMAKE_TOOLCHAIN_FILE={shell}/toolchain.cmake"), "at least 0.87")
+    beside("Arm tools and nvcc under QEMU", build(roots.under_qemu(shell, arm)), "at least 10")
+    beside("--no-host-builds", build(roots.in_shell(shell, "--no-host-builds")), "")
 
 
 def main(shell: Path, arm: Path) -> None:
